@@ -1,0 +1,1 @@
+//! Matches text against the CHECK lines of a test file.

@@ -1,0 +1,1 @@
+//! GPU targets, kernels, work-item builtins and launch plans.

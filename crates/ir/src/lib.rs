@@ -1,0 +1,5 @@
+//! An SSA model of LLVM IR, with its builder, verifier and printer.
+
+mod suggest;
+
+pub use suggest::nearest;

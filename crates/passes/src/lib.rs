@@ -1,0 +1,1 @@
+//! The pass manager, the inliner and kernel fusion.

@@ -1,0 +1,1 @@
+//! Names of OpenCL and SPIR-V builtins.
