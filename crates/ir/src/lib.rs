@@ -1,5 +1,9 @@
 //! An SSA model of LLVM IR, with its builder, verifier and printer.
 
+mod float;
+mod int;
 mod suggest;
 
+pub use float::{Float, FloatError, FloatKind};
+pub use int::Int;
 pub use suggest::nearest;
