@@ -1,0 +1,139 @@
+//! The number types of buffers and arguments, and values of them.
+
+use std::fmt;
+
+/// The type of a buffer's elements or of a scalar argument.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named after Rust's types")]
+pub enum ScalarType {
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F32,
+    F64,
+}
+
+impl ScalarType {
+    /// Every type.
+    pub const ALL: [Self; 10] =
+        [Self::I8, Self::I16, Self::I32, Self::I64, Self::U8, Self::U16, Self::U32, Self::U64, Self::F32, Self::F64];
+
+    /// The spelling in a plan, such as `f32`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::I8 => "i8",
+            Self::I16 => "i16",
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::U8 => "u8",
+            Self::U16 => "u16",
+            Self::U32 => "u32",
+            Self::U64 => "u64",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+
+    /// The size in bytes.
+    pub fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    /// Whether this is `f32` or `f64`.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+}
+
+impl fmt::Display for ScalarType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A number of a given type. Equality compares bits, so `0.0` and `-0.0` differ and a NaN equals itself.
+///
+/// ```
+/// # use sinter_gpu::plan::Scalar;
+/// assert_eq!(Scalar::from(-2_i16).bytes(), [0xfe, 0xff]);
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Scalar {
+    ty: ScalarType,
+    /// Little-endian, and zero beyond the type's size.
+    bytes: [u8; 8],
+}
+
+impl Scalar {
+    /// The value whose representation is the low bits of `bits`.
+    pub fn from_bits(ty: ScalarType, bits: u64) -> Self {
+        let mut bytes = bits.to_le_bytes();
+        bytes[ty.size()..].fill(0);
+        Self { ty, bytes }
+    }
+
+    /// The type of the value.
+    pub fn ty(self) -> ScalarType {
+        self.ty
+    }
+
+    /// The representation, zero-extended.
+    pub fn bits(self) -> u64 {
+        u64::from_le_bytes(self.bytes)
+    }
+
+    /// The representation in memory, little-endian.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.ty.size()]
+    }
+}
+
+macro_rules! scalar_from {
+    ($($rust:ty => $ty:ident),*) => {$(
+        impl From<$rust> for Scalar {
+            fn from(value: $rust) -> Self {
+                let mut bytes = [0; 8];
+                bytes[..size_of::<$rust>()].copy_from_slice(&value.to_le_bytes());
+                Self { ty: ScalarType::$ty, bytes }
+            }
+        }
+    )*};
+}
+
+scalar_from!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, u8 => U8, u16 => U16, u32 => U32, u64 => U64);
+scalar_from!(f32 => F32, f64 => F64);
+
+/// Writes the number alone. A finite float gets enough digits to be read back exactly by way of an `f64`.
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bits = self.bits();
+        match self.ty {
+            ScalarType::I8 => (bits as i8).fmt(f),
+            ScalarType::I16 => (bits as i16).fmt(f),
+            ScalarType::I32 => (bits as i32).fmt(f),
+            ScalarType::I64 => (bits as i64).fmt(f),
+            ScalarType::U8 | ScalarType::U16 | ScalarType::U32 | ScalarType::U64 => bits.fmt(f),
+            ScalarType::F64 => write!(f, "{:?}", f64::from_bits(bits)),
+            ScalarType::F32 => {
+                // JSON readers round twice, first to `f64`, and the shortest digits do not always survive that.
+                let value = f32::from_bits(bits as u32);
+                let shortest = format!("{value:?}");
+                if shortest.parse().is_ok_and(|wide: f64| wide as f32 == value) {
+                    f.write_str(&shortest)
+                } else {
+                    write!(f, "{:?}", f64::from(value))
+                }
+            }
+        }
+    }
+}
