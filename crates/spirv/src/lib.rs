@@ -1,1 +1,3 @@
 //! Names of OpenCL and SPIR-V builtins.
+
+pub mod mangle;
