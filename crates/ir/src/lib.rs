@@ -1,5 +1,6 @@
 //! An SSA model of LLVM IR, with its builder, verifier and printer.
 
+pub mod di;
 mod float;
 mod int;
 mod suggest;

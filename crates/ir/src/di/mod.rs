@@ -1,0 +1,23 @@
+//! The shape of the specialised `!DI*` metadata nodes of LLVM 14 to 22.
+//!
+//! One table of kinds and fields drives the parser, the printer and the verifier. A node stores one optional operand
+//! per field, in the order of [`Kind::fields`]; an absent operand means the field's default.
+//!
+//! ```
+//! use sinter_ir::di::{Kind, Vocabulary, dw};
+//!
+//! const SCOPE: usize = Kind::Location.field_index("scope").unwrap();
+//! assert!(Kind::Location.fields()[SCOPE].required);
+//! assert_eq!(Vocabulary::Tag.value(b"DW_TAG_member"), Some(dw::DW_TAG_member));
+//! ```
+
+pub mod dw;
+mod field;
+mod kind;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
+pub use field::{Field, FieldType};
+pub use kind::{Kind, OLD_SUBPROGRAM_FIELDS};
+pub use vocabulary::{Vocabulary, operation_arity};
