@@ -1,10 +1,57 @@
 //! An SSA model of LLVM IR, with its builder, verifier and printer.
+//!
+//! A [`Module`] is a plain value, and everything in it is a typed 32-bit handle. Types, constants, attributes, names
+//! and metadata are interned in the module; each function's [`Body`] owns its instructions.
 
+mod align;
+mod attr;
+mod body;
+mod builder;
+mod constant;
+mod conv;
+mod data_layout;
 pub mod di;
+mod dialect;
 mod float;
+mod global;
+mod handle;
 mod int;
+mod intern;
+mod intrinsic;
+mod keyword;
+mod metadata;
+mod module;
+mod name;
+mod op;
 mod suggest;
+mod types;
+mod value;
 
+pub use align::Align;
+pub use attr::{Attr, AttrKind, AttrListData, AttrPlaces, AttrSetData, Captures, MemoryEffects, MemoryRegion, ModRef};
+pub use body::{Body, InstData, ParamData, Position, Use};
+pub use builder::Builder;
+pub use constant::{ConstData, ConstExpr, ConstKind, InRange, InlineAsm};
+pub use conv::CallingConv;
+pub use data_layout::{DataLayout, DataLayoutError};
+pub use dialect::Dialect;
 pub use float::{Float, FloatError, FloatKind};
+pub use global::{
+    ComdatKind, DllStorage, Function, GlobalData, GlobalKind, Linkage, Sanitizer, Symbol, TlsModel, UnnamedAddr,
+    Variable, Visibility,
+};
+pub use handle::{
+    Attachments, AttrList, AttrSet, Block, Bundles, Func, Global, Handle, HandleSet, Indices, Inst, Name, Node, Param,
+    SideTable, Type,
+};
 pub use int::Int;
+pub use intrinsic::Intrinsic;
+pub use metadata::{Attachment, Location, NodeData, NodeKind};
+pub use module::{Module, TypeLayout};
+pub use op::{
+    Access, BinaryOp, Bundle, Call, CastOp, DebugKind, DebugOp, Flags, FloatPredicate, IntPredicate, Op, Ordering,
+    RmwOp, SyncScope,
+};
 pub use suggest::nearest;
+pub use types::{MAX_INT_WIDTH, NamedStruct, Signature, StructBody, TargetType, TypeKind};
+pub use value::{Const, Metadata, MetadataKind, Value, ValueKind};

@@ -1,0 +1,152 @@
+//! A table that gives equal items the same position, and grows through a shared reference.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+const SHARDS: usize = 8;
+
+/// The hash is kept so that growing the index does not touch the items.
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    position: u32,
+}
+
+/// A cache line each, so that threads in different shards do not meet.
+#[derive(Default)]
+#[repr(align(64))]
+struct Shard(Mutex<HashTable<Entry>>);
+
+pub(crate) struct Interner<T> {
+    items: boxcar::Vec<T>,
+    shards: Box<[Shard; SHARDS]>,
+}
+
+/// No lock here guards an invariant that a panic elsewhere could break.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[inline]
+fn hash_of(key: impl Hash) -> u32 {
+    let hash = FxBuildHasher.hash_one(key);
+    (hash ^ (hash >> 32)) as u32
+}
+
+/// The table takes its bucket from the low bits and its tag from the high ones.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+#[inline]
+fn shard_of(hash: u32) -> usize {
+    (hash >> 24) as usize % SHARDS
+}
+
+impl<T> Interner<T> {
+    #[inline]
+    pub(crate) fn get(&self, position: usize) -> &T {
+        self.items.get(position).expect("a handle belongs to the module that made it")
+    }
+
+    /// The caller keeps the item's key as it is, or calls [`Self::unindex`] first.
+    pub(crate) fn get_mut(&mut self, position: usize) -> &mut T {
+        self.items.get_mut(position).expect("a handle belongs to the module that made it")
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.items.count()
+    }
+
+    pub(crate) fn find(&self, key: impl Hash, is_equal: impl Fn(&T) -> bool) -> Option<usize> {
+        let hash = hash_of(key);
+        let index = lock(&self.shards[shard_of(hash)].0);
+        let found = index.find(spread(hash), |entry| entry.hash == hash && is_equal(self.get(entry.position as usize)));
+        found.map(|entry| entry.position as usize)
+    }
+
+    /// Finds the item that `key` stands for, or adds the one that `make` builds from it.
+    #[inline]
+    pub(crate) fn intern<K: Hash>(
+        &self,
+        key: K,
+        is_equal: impl Fn(&T, &K) -> bool,
+        make: impl FnOnce(K) -> T,
+    ) -> usize {
+        let hash = hash_of(&key);
+        let mut index = lock(&self.shards[shard_of(hash)].0);
+        let matches = |entry: &Entry| entry.hash == hash && is_equal(self.get(entry.position as usize), &key);
+        if let Some(entry) = index.find(spread(hash), matches) {
+            return entry.position as usize;
+        }
+        let position = self.items.push(make(key));
+        index.insert_unique(spread(hash), Entry { hash, position: position as u32 }, |entry| spread(entry.hash));
+        position
+    }
+
+    /// Adds an item that has an identity of its own; `make` is told its position.
+    pub(crate) fn push_unindexed(&self, make: impl FnOnce(usize) -> T) -> usize {
+        self.items.push_with(make)
+    }
+
+    /// Makes the item at `position` findable, unless an equal one is: returns the position that stands for both.
+    pub(crate) fn index(&mut self, position: usize) -> usize
+    where
+        T: Hash + Eq,
+    {
+        let (items, item) = (&self.items, &self.items[position]);
+        let hash = hash_of(item);
+        let index = self.shards[shard_of(hash)].0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let matches = |entry: &Entry| entry.hash == hash && items[entry.position as usize] == *item;
+        let entry = index.entry(spread(hash), matches, |entry| spread(entry.hash));
+        entry.or_insert(Entry { hash, position: position as u32 }).get().position as usize
+    }
+
+    pub(crate) fn unindex(&mut self, position: usize)
+    where
+        T: Hash,
+    {
+        let hash = hash_of(self.get(position));
+        let mut index = lock(&self.shards[shard_of(hash)].0);
+        if let Ok(entry) = index.find_entry(spread(hash), |entry| entry.position as usize == position) {
+            entry.remove();
+        }
+    }
+}
+
+impl<T: Hash + Eq + Clone> Interner<Box<[T]>> {
+    #[inline]
+    pub(crate) fn intern_slice(&self, items: &[T]) -> usize {
+        self.intern(items, |known, items| **known == **items, Box::from)
+    }
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self { items: boxcar::Vec::new(), shards: Box::default() }
+    }
+}
+
+impl<T: Clone> Clone for Interner<T> {
+    fn clone(&self) -> Self {
+        // The index comes first: whatever it names was pushed before, even if another thread is interning.
+        let shards = self.shards.each_ref().map(|shard| Shard(Mutex::new(lock(&shard.0).clone())));
+        Self { items: clone_in_place(&self.items), shards: Box::new(shards) }
+    }
+}
+
+/// Clones every item to the position that it has, waiting for any push that is half done.
+pub(crate) fn clone_in_place<T: Clone>(items: &boxcar::Vec<T>) -> boxcar::Vec<T> {
+    let len = items.iter().last().map_or(0, |(position, _)| position + 1);
+    let finished = |position| loop {
+        match items.get(position) {
+            Some(item) => break item.clone(),
+            None => std::thread::yield_now(),
+        }
+    };
+    (0..len).map(finished).collect()
+}

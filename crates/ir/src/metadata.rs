@@ -1,0 +1,81 @@
+//! Metadata nodes.
+
+use crate::di;
+use crate::handle::{Attachments, Name, Node};
+use crate::value::Metadata;
+
+/// What a node is: a plain tuple, or a specialised debug-info node.
+pub type NodeKind = Option<di::Kind>;
+
+/// The contents of a [`Node`].
+///
+/// A debug-info node has one operand for each of its kind's [fields](di::Kind::fields), `None` standing for the
+/// default. Those of a `DIExpression` are its numbers, and a `GenericDINode`'s own follow its fields.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct NodeData {
+    /// `None` for a tuple.
+    pub kind: NodeKind,
+    /// Whether it has an identity apart from its contents.
+    pub distinct: bool,
+    /// Its operands; `None` is `null`.
+    pub operands: Box<[Option<Metadata>]>,
+}
+
+impl NodeData {
+    /// Whether it is a debug-info node of this kind.
+    #[inline]
+    pub fn is(&self, kind: di::Kind) -> bool {
+        self.kind == Some(kind)
+    }
+
+    /// One operand, unless it is `null` or past the end.
+    #[inline]
+    pub fn operand(&self, position: usize) -> Option<Metadata> {
+        *self.operands.get(position)?
+    }
+
+    /// A field of a debug-info node, unless its kind has none of that name or it has the default.
+    #[inline]
+    pub fn field(&self, name: &str) -> Option<Metadata> {
+        self.operand(self.kind?.field_index(name)?)
+    }
+
+    /// A field of a debug-info node that holds another node.
+    #[inline]
+    pub fn node_field(&self, name: &str) -> Option<Node> {
+        self.field(name)?.as_node()
+    }
+
+    /// The nodes among its operands.
+    #[inline]
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node> + '_ {
+        self.operands.iter().filter_map(|operand| operand.and_then(Metadata::as_node))
+    }
+}
+
+/// `!kind !node` on an instruction or global.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Attachment {
+    /// Such as [`Name::TBAA`].
+    pub kind: Name,
+    /// What is attached.
+    pub node: Node,
+}
+
+impl Attachments {
+    /// Nothing attached.
+    pub const NONE: Self = Self::at(0);
+}
+
+/// A `DILocation`, unpacked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Location {
+    /// From 1; 0 if there is none.
+    pub line: u32,
+    /// From 1; 0 if there is none.
+    pub column: u32,
+    /// The subprogram or lexical block.
+    pub scope: Node,
+    /// The location of the call that this code was inlined for.
+    pub inlined_at: Option<Node>,
+}

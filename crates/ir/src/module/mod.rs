@@ -1,0 +1,171 @@
+//! A module: interned things, globals, and the bodies of its functions.
+//!
+//! Types, constants, attributes, names, metadata nodes and function declarations are all made through `&self`, so
+//! any number of bodies can be edited at once against one shared module. Each file here adds one family of methods.
+
+mod attrs;
+mod constants;
+mod globals;
+mod layout;
+mod metadata;
+mod semantics;
+mod types;
+
+use std::borrow::Cow;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+pub use layout::TypeLayout;
+
+use crate::attr::{AttrListData, AttrSetData};
+use crate::body::Body;
+use crate::constant::ConstData;
+use crate::data_layout::DataLayout;
+use crate::dialect::Dialect;
+use crate::global::ComdatKind;
+use crate::handle::{AttrSet, Bundles, Handle, Indices, Name, Node, Type};
+use crate::intern::Interner;
+use crate::metadata::{Attachment, NodeData};
+use crate::name::KNOWN_NAMES;
+use crate::op::Bundle;
+use crate::types::known_types;
+
+/// A unit of LLVM IR. It is a plain value: clone it, send it, share it between threads.
+#[derive(Clone)]
+pub struct Module {
+    /// How it is spelled. Pointer types are made for one style, so `typed_pointers` is settled before any is.
+    pub dialect: Dialect,
+    /// Its `source_filename`.
+    pub source_filename: Option<Name>,
+    /// Its `target triple`; empty if it has none.
+    pub triple: String,
+    /// The lines of its `module asm`.
+    pub asm: Vec<Name>,
+    data_layout: DataLayout,
+
+    names: Interner<Box<[u8]>>,
+    types: Interner<layout::TypeEntry>,
+    has_named_types: std::sync::OnceLock<()>,
+    constants: Interner<ConstData>,
+    attr_sets: Interner<AttrSetData>,
+    attr_lists: Interner<AttrListData>,
+    nodes: Interner<NodeData>,
+    attachments: Interner<Box<[Attachment]>>,
+    indices: Interner<Box<[u32]>>,
+    bundles: Interner<Box<[Bundle]>>,
+
+    globals: globals::GlobalTable,
+    /// Under the index of each function; `None` for a declaration, and while a body is lent out.
+    bodies: Vec<Option<Box<Body>>>,
+    comdats: IndexMap<Name, ComdatKind, FxBuildHasher>,
+    named_metadata: IndexMap<Name, Vec<Node>, FxBuildHasher>,
+    /// In order of first mention, which is the order in which LLVM prints kinds that are not its own.
+    metadata_kinds: IndexSet<Name, FxBuildHasher>,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self::new(Dialect::default())
+    }
+}
+
+impl std::fmt::Debug for Module {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Module").field("triple", &self.triple).field("dialect", &self.dialect).finish_non_exhaustive()
+    }
+}
+
+impl Module {
+    /// An empty module.
+    pub fn new(dialect: Dialect) -> Self {
+        let module = Self {
+            dialect,
+            source_filename: None,
+            triple: String::new(),
+            asm: Vec::new(),
+            data_layout: DataLayout::default(),
+            names: Interner::default(),
+            types: Interner::default(),
+            has_named_types: std::sync::OnceLock::new(),
+            constants: Interner::default(),
+            attr_sets: Interner::default(),
+            attr_lists: Interner::default(),
+            nodes: Interner::default(),
+            attachments: Interner::default(),
+            indices: Interner::default(),
+            bundles: Interner::default(),
+            globals: globals::GlobalTable::default(),
+            bodies: Vec::new(),
+            comdats: IndexMap::default(),
+            named_metadata: IndexMap::default(),
+            metadata_kinds: IndexSet::default(),
+        };
+        // These come first, so that the constants on the handle types name them.
+        for text in KNOWN_NAMES {
+            module.name(text);
+        }
+        for kind in known_types() {
+            module.intern_type(kind);
+        }
+        module.const_int(Type::I1, 0);
+        module.const_int(Type::I1, 1);
+        module.attr_set([]);
+        module.attr_list(AttrSet::EMPTY, AttrSet::EMPTY, &[]);
+        module.attachment_list(&[]);
+        module
+    }
+
+    /// Interns a string of bytes.
+    #[inline]
+    pub fn name(&self, text: impl AsRef<[u8]>) -> Name {
+        Name::from_index(self.names.intern_slice(text.as_ref()))
+    }
+
+    /// The name for `text`, if anything has interned it.
+    pub fn find_name(&self, text: impl AsRef<[u8]>) -> Option<Name> {
+        let text = text.as_ref();
+        self.names.find(text, |known| **known == *text).map(Name::from_index)
+    }
+
+    /// The bytes of a name.
+    #[inline]
+    pub fn bytes(&self, name: Name) -> &[u8] {
+        self.names.get(name.index())
+    }
+
+    /// A name as text, for messages; bytes that are not UTF-8 are replaced.
+    pub fn text(&self, name: Name) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes(name))
+    }
+
+    /// Interns the path of an `extractvalue` or `insertvalue`.
+    pub fn index_path(&self, path: &[u32]) -> Indices {
+        Indices::from_index(self.indices.intern_slice(path))
+    }
+
+    /// The path of an `extractvalue` or `insertvalue`.
+    pub fn indices(&self, indices: Indices) -> &[u32] {
+        self.indices.get(indices.index())
+    }
+
+    /// Interns the operand bundles of a call.
+    pub fn bundle_list(&self, bundles: &[Bundle]) -> Bundles {
+        Bundles::from_index(self.bundles.intern_slice(bundles))
+    }
+
+    /// The operand bundles of a call.
+    pub fn bundles(&self, bundles: Bundles) -> &[Bundle] {
+        self.bundles.get(bundles.index())
+    }
+
+    /// The comdat of this name.
+    pub fn comdat(&self, name: Name) -> Option<ComdatKind> {
+        self.comdats.get(&name).copied()
+    }
+
+    /// Adds or changes a comdat. It is printed only if a global is in it.
+    pub fn set_comdat(&mut self, name: Name, kind: ComdatKind) {
+        self.comdats.insert(name, kind);
+    }
+}
