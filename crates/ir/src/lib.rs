@@ -7,11 +7,13 @@ mod align;
 mod attr;
 mod body;
 mod builder;
+mod cfg;
 mod constant;
 mod conv;
 mod data_layout;
 pub mod di;
 mod dialect;
+mod dominators;
 mod float;
 mod global;
 mod handle;
@@ -31,10 +33,12 @@ pub use align::Align;
 pub use attr::{Attr, AttrKind, AttrListData, AttrPlaces, AttrSetData, Captures, MemoryEffects, MemoryRegion, ModRef};
 pub use body::{Body, InstData, ParamData, Position, Use};
 pub use builder::Builder;
+pub use cfg::Cfg;
 pub use constant::{ConstData, ConstExpr, ConstKind, InRange, InlineAsm};
 pub use conv::CallingConv;
 pub use data_layout::{DataLayout, DataLayoutError};
 pub use dialect::Dialect;
+pub use dominators::{Dominators, PostDominators};
 pub use float::{Float, FloatError, FloatKind};
 pub use global::{
     ComdatKind, DllStorage, Function, GlobalData, GlobalKind, Linkage, Sanitizer, Symbol, TlsModel, UnnamedAddr,
