@@ -25,6 +25,9 @@ mod metadata;
 mod module;
 mod name;
 mod op;
+#[doc(hidden)]
+pub mod parallel;
+mod print;
 mod suggest;
 mod types;
 mod value;
@@ -56,6 +59,7 @@ pub use op::{
     Access, BinaryOp, Bundle, Call, CastOp, DebugKind, DebugOp, Flags, FloatPredicate, IntPredicate, Op, Ordering,
     RmwOp, SyncScope,
 };
+pub use print::Speller;
 pub use suggest::nearest;
 pub use types::{MAX_INT_WIDTH, NamedStruct, Signature, StructBody, TargetType, TypeKind};
 pub use value::{Const, Metadata, MetadataKind, Value, ValueKind};

@@ -1,0 +1,145 @@
+//! Writes a module as text, numbered and spelled as LLVM does it.
+//!
+//! Everything module-wide is numbered first. After that, functions and nodes can be printed in any order, and so by
+//! several threads. The text is ASCII: other bytes are escaped.
+
+mod attrs;
+mod constants;
+mod globals;
+mod insts;
+mod locals;
+mod metadata;
+mod numbering;
+mod printer;
+mod speller;
+mod struct_order;
+mod text;
+mod types;
+
+use std::{fmt, io};
+
+use numbering::Numbering;
+use printer::Printer;
+pub use speller::Speller;
+use text::Text;
+
+use crate::body::Body;
+use crate::module::Module;
+use crate::parallel;
+
+/// Text is handed on in pieces of about this many bytes, so that printing needs little memory.
+const PIECE: usize = 1 << 17;
+
+impl Module {
+    /// Writes the module as LLVM IR text. `out` needs no buffer of its own.
+    pub fn write_to(&self, out: &mut (impl io::Write + ?Sized)) -> io::Result<()> {
+        self.print(&mut |piece| out.write_all(piece))
+    }
+
+    fn print<E>(&self, sink: &mut dyn FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
+        let numbering = Numbering::new(self);
+        let lines = |&func: &_| self.body(func).map_or(0, Body::inst_bound) + 4;
+        let total = numbering.functions.iter().map(lines).sum::<usize>() + numbering.nodes.len();
+        let mut printers: Vec<_> = (0..parallel::worker_count(total)).map(|_| Printer::new(self, &numbering)).collect();
+
+        printers[0].preamble();
+        print_all(&mut printers, &numbering.functions, lines, Printer::function, sink)?;
+        printers[0].groups_and_lists();
+        print_all(&mut printers, &numbering.nodes, |_| 2, Printer::node_definition, sink)
+    }
+}
+
+/// Hands on what the first printer holds, and then the text of each item in order.
+fn print_all<'a, T: Copy + Sync, E>(
+    printers: &mut [Printer<'a>],
+    items: &[T],
+    lines: impl Fn(&T) -> usize,
+    print: fn(&mut Printer<'a>, T),
+    sink: &mut dyn FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut flush = |text: &mut Vec<u8>| sink(text).map(|()| text.clear());
+    if let [printer] = printers {
+        for &item in items {
+            print(printer, item);
+            if printer.out.len() >= PIECE {
+                flush(&mut printer.out)?;
+            }
+        }
+        return flush(&mut printer.out);
+    }
+    flush(&mut printers[0].out)?;
+    let mut filled = 0;
+    let has_room = |item: &T, _: &T| {
+        filled = Some(filled + lines(item)).filter(|&lines| lines * 128 < PIECE).unwrap_or(0);
+        filled != 0
+    };
+    let pieces: Vec<&[T]> = items.chunk_by(has_room).collect();
+    for batch in pieces.chunks(16 * printers.len()) {
+        let texts = parallel::map(printers, batch, |printer, piece| {
+            printer.out.reserve(PIECE);
+            piece.iter().for_each(|&item| print(printer, item));
+            std::mem::take(&mut printer.out)
+        });
+        texts.into_iter().try_for_each(|mut text| flush(&mut text))?;
+    }
+    Ok(())
+}
+
+impl Printer<'_> {
+    /// Everything ahead of the functions.
+    fn preamble(&mut self) {
+        let (module, numbering) = (self.module, self.numbering);
+        let settings = [
+            ("source_filename = ", module.source_filename.map_or(&[][..], |name| module.bytes(name))),
+            ("target datalayout = ", module.data_layout().as_str().as_bytes()),
+            ("target triple = ", module.triple.as_bytes()),
+        ];
+        for (label, text) in settings.into_iter().filter(|setting| !setting.1.is_empty()) {
+            self.put(label);
+            self.out.quoted(text);
+            self.put("\n");
+        }
+        self.paragraph(&module.asm, |p, &line| {
+            p.quoted("module asm ", line);
+            p.put("\n");
+        });
+        self.paragraph(numbering.unnamed_structs.iter().chain(&numbering.named_structs), |p, &ty| {
+            p.type_definition(ty)
+        });
+        for &name in &numbering.comdats {
+            self.identifier("\n$", name);
+            self.put(" = comdat ");
+            self.put(module.comdat(name).map_or("any", |kind| kind.keyword()));
+            self.put("\n");
+        }
+        for globals in [&numbering.variables, &numbering.aliases, &numbering.ifuncs] {
+            self.paragraph(globals, |p, &global| p.global_definition(global));
+        }
+    }
+
+    /// Everything between the functions and the numbered nodes.
+    fn groups_and_lists(&mut self) {
+        self.paragraph(self.numbering.attr_groups.iter().enumerate(), |p, (number, &set)| p.attr_group(number, set));
+        self.paragraph(self.module.all_named_metadata(), |p, (name, nodes)| {
+            p.out.metadata_name(p.module.bytes(name));
+            p.put(" = !{");
+            p.list(nodes.iter().copied(), Self::node_ref);
+            p.put("}\n");
+        });
+        self.put(if self.numbering.nodes.is_empty() { "" } else { "\n" });
+    }
+
+    /// A blank line and then the items, if there are any.
+    fn paragraph<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T)) {
+        for (at, item) in items.into_iter().enumerate() {
+            self.put(if at == 0 { "\n" } else { "" });
+            each(self, item);
+        }
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.print(&mut |piece| f.write_str(&String::from_utf8_lossy(piece)))
+    }
+}

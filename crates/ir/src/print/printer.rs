@@ -1,0 +1,88 @@
+//! The state of one printing thread. The files beside this one each add the methods for one kind of thing.
+
+use rustc_hash::FxHashMap;
+
+use super::locals::Locals;
+use super::numbering::Numbering;
+use super::text::{Memo, Text};
+use crate::handle::{Attachments, AttrSet, Func, Name, Type};
+use crate::module::Module;
+use crate::value::Const;
+
+pub(super) struct Printer<'a> {
+    pub(super) module: &'a Module,
+    pub(super) numbering: &'a Numbering,
+    pub(super) out: Vec<u8>,
+    pub(super) locals: Locals,
+    /// The locals of the functions that `blockaddress` constants point into.
+    pub(super) foreign_locals: FxHashMap<Func, Locals>,
+    pub(super) types: Memo<Type>,
+    pub(super) constants: Memo<Const>,
+    pub(super) attr_sets: Memo<AttrSet>,
+    pub(super) attachment_lists: Memo<Attachments>,
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn new(module: &'a Module, numbering: &'a Numbering) -> Self {
+        Self {
+            module,
+            numbering,
+            out: Vec::new(),
+            locals: Locals::default(),
+            foreign_locals: FxHashMap::default(),
+            types: Memo::default(),
+            constants: Memo::default(),
+            attr_sets: Memo::default(),
+            attachment_lists: Memo::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn put(&mut self, text: &str) {
+        self.out.put(text);
+    }
+
+    /// `word`, then a space.
+    pub(super) fn word(&mut self, word: &str) {
+        self.put(word);
+        self.put(" ");
+    }
+
+    /// `before`, the number, and `after`.
+    #[inline(always)]
+    pub(super) fn numbered(&mut self, before: &str, number: impl Into<u64>, after: &str) {
+        self.put(before);
+        self.out.number(number.into());
+        self.put(after);
+    }
+
+    pub(super) fn quoted(&mut self, before: &str, text: Name) {
+        self.put(before);
+        self.out.quoted(self.module.bytes(text));
+    }
+
+    pub(super) fn identifier(&mut self, sigil: &str, name: Name) {
+        self.put(sigil);
+        self.out.identifier(self.module.bytes(name));
+    }
+
+    #[inline]
+    pub(super) fn separated<T>(
+        &mut self,
+        between: &str,
+        items: impl IntoIterator<Item = T>,
+        mut each: impl FnMut(&mut Self, T),
+    ) {
+        for (at, item) in items.into_iter().enumerate() {
+            if at > 0 {
+                self.put(between);
+            }
+            each(self, item);
+        }
+    }
+
+    #[inline]
+    pub(super) fn list<T>(&mut self, items: impl IntoIterator<Item = T>, each: impl FnMut(&mut Self, T)) {
+        self.separated(", ", items, each);
+    }
+}
