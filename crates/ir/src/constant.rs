@@ -63,6 +63,12 @@ impl ConstKind {
         }
     }
 
+    /// Its [operands](Self::operands), and the function that a `blockaddress` lies in.
+    pub fn mentions(&self) -> impl Iterator<Item = Const> + '_ {
+        let func = if let Self::BlockAddress(func, _) = *self { Some(func.into()) } else { None };
+        self.operands().iter().copied().chain(func)
+    }
+
     /// The constants that this one is made of, to change before it is interned again.
     pub fn operands_mut(&mut self) -> &mut [Const] {
         match self {

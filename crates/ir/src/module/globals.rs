@@ -101,6 +101,12 @@ impl Module {
         self.globals.entries.count()
     }
 
+    /// A key that sorts globals into the order of [`Module::globals`].
+    pub(crate) fn global_rank(&self, global: Global) -> (usize, Option<usize>) {
+        let recent = self[global].name.and_then(|name| lock(&self.globals.recent).get_index_of(&name));
+        (self.globals.entry(global).rank, recent)
+    }
+
     /// The global of this name.
     #[inline]
     pub fn global_named(&self, name: Name) -> Option<Global> {
@@ -331,6 +337,15 @@ impl Module {
     /// ranked by name, so that the order does not depend on which thread came first.
     pub fn edit_bodies<R>(&mut self, funcs: &[Func], edit: impl FnOnce(&Module, &mut [(Func, Body)]) -> R) -> R {
         self.globals.settle_recent();
+        self.resume_editing_bodies(funcs, edit)
+    }
+
+    /// Goes on from [`Module::edit_bodies`]: what both declare is ranked as if one call had declared it all.
+    pub fn resume_editing_bodies<R>(
+        &mut self,
+        funcs: &[Func],
+        edit: impl FnOnce(&Module, &mut [(Func, Body)]) -> R,
+    ) -> R {
         let mut lent: Vec<_> = funcs.iter().filter_map(|&func| Some((func, self.take_body(func)?))).collect();
         let result = edit(self, &mut lent);
         lock(&self.globals.recent).sort_by(|&left, _, &right, _| self.bytes(left).cmp(self.bytes(right)));

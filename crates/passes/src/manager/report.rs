@@ -1,0 +1,88 @@
+//! What passes have to say, as values.
+
+use std::error::Error;
+use std::fmt;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+
+/// Everything that a pipeline produced besides the module.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// In an order that does not depend on the number of threads.
+    pub remarks: Vec<Remark>,
+    /// The output of passes whose job is to print.
+    pub printed: String,
+    /// The time spent in each pass, summed over threads, if [asked for](crate::Context::time_passes).
+    pub timings: IndexMap<&'static str, Duration>,
+}
+
+/// How much a [`Remark`] matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RemarkKind {
+    /// Something was done.
+    Done,
+    /// Something that nobody asked for by name was not done.
+    Missed,
+    /// Something that the input asks for was not done, or is suspect.
+    Warning,
+}
+
+/// What a pass did, or why it did not.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remark {
+    /// How much it matters.
+    pub kind: RemarkKind,
+    /// The pass that made it.
+    pub pass: &'static str,
+    /// A sentence that names the functions and values concerned.
+    pub message: String,
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = if self.kind == RemarkKind::Warning { "warning" } else { "remark" };
+        write!(f, "{level}: {}: {}", self.pass, self.message)
+    }
+}
+
+/// Why a pass failed. A pass checks before it edits, so the module is as that pass found it.
+#[derive(Debug)]
+pub struct PassError {
+    pass: Option<&'static str>,
+    cause: Box<dyn Error + Send + Sync>,
+}
+
+impl PassError {
+    /// A failure with this cause: a typed error or a sentence.
+    pub fn new(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self { pass: None, cause: cause.into() }
+    }
+
+    /// The pass that failed, if a pipeline ran it.
+    pub fn pass(&self) -> Option<&'static str> {
+        self.pass
+    }
+
+    /// The cause, which can be downcast to the pass's own error type.
+    pub fn cause(&self) -> &(dyn Error + Send + Sync + 'static) {
+        &*self.cause
+    }
+
+    pub(super) fn in_pass(self, pass: &'static str) -> Self {
+        Self { pass: self.pass.or(Some(pass)), ..self }
+    }
+}
+
+impl fmt::Display for PassError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pass {
+            Some(pass) => write!(f, "{pass}: {}", self.cause),
+            None => self.cause.fmt(f),
+        }
+    }
+}
+
+impl Error for PassError {}
