@@ -28,6 +28,7 @@ mod op;
 #[doc(hidden)]
 pub mod parallel;
 mod print;
+mod remap;
 mod suggest;
 mod types;
 mod value;
@@ -60,6 +61,7 @@ pub use op::{
     RmwOp, SyncScope,
 };
 pub use print::Speller;
+pub use remap::{CallSite, NewParam, Remap, Remapper, SignatureChange};
 pub use suggest::nearest;
 pub use types::{MAX_INT_WIDTH, NamedStruct, Signature, StructBody, TargetType, TypeKind};
 pub use value::{Const, Metadata, MetadataKind, Value, ValueKind};

@@ -215,6 +215,10 @@ impl Body {
     pub fn address_block(&mut self, key: Name, block: Block) {
         self.addressed.push((key, block));
     }
+
+    pub(crate) fn rekey_addressed_blocks(&mut self, mut map: impl FnMut(Name) -> Name) {
+        self.addressed.iter_mut().for_each(|(key, _)| *key = map(*key));
+    }
 }
 
 impl Index<Inst> for Body {

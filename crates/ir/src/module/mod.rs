@@ -116,6 +116,20 @@ impl Module {
         module
     }
 
+    /// A module for the same dialect, source and target, with no globals or metadata.
+    pub(crate) fn empty_like(&self) -> Self {
+        let mut module = Self::new(self.dialect);
+        let copy = |name: &Name| module.name(self.bytes(*name));
+        (module.source_filename, module.asm, module.metadata_kinds) = (
+            self.source_filename.as_ref().map(copy),
+            self.asm.iter().map(copy).collect(),
+            self.metadata_kinds.iter().map(copy).collect(),
+        );
+        module.triple.clone_from(&self.triple);
+        module.set_data_layout(self.data_layout.clone());
+        module
+    }
+
     /// Interns a string of bytes.
     #[inline]
     pub fn name(&self, text: impl AsRef<[u8]>) -> Name {

@@ -1,0 +1,167 @@
+//! Mapping names, types, attributes and constants.
+
+use smallvec::SmallVec;
+
+use super::Remapper;
+use crate::attr::Attr;
+use crate::constant::{ConstData, ConstKind};
+use crate::handle::{AttrList, AttrSet, Name, Type};
+use crate::module::Module;
+use crate::op::{CastOp, Op};
+use crate::types::{StructBody, TypeKind};
+use crate::value::Const;
+
+impl Remapper<'_> {
+    /// Maps a name.
+    pub fn name(&self, name: Name) -> Name {
+        if self.crosses_modules() { self.to.name(self.from.bytes(name)) } else { name }
+    }
+
+    pub(super) fn rename(&self, name: &mut Option<Name>) {
+        *name = name.map(|name| self.name(name));
+    }
+
+    /// Maps a type. A named struct becomes the one of the same name.
+    pub fn ty(&mut self, ty: Type) -> Type {
+        if !self.crosses_modules() {
+            return ty;
+        }
+        let (mut pending, mut hollow) = (SmallVec::<[Type; 8]>::from_slice(&[ty]), Vec::new());
+        while let Some(next) = pending.pop() {
+            if self.map.types.contains_key(&next) {
+                continue;
+            }
+            let kind = self.from.ty(next);
+            let mut missing = kind.parts().filter(|part| !self.map.types.contains_key(part)).peekable();
+            if let TypeKind::Named(named) = kind {
+                // Its fields may point back to it, so they come afterwards.
+                let copy = self.to.named_struct(named.name().map(|name| self.name(name)));
+                hollow.extend(named.body().map(|body| (copy, body)));
+                pending.extend(missing);
+                self.map.types.insert(next, copy);
+            } else if missing.peek().is_some() {
+                pending.push(next);
+                pending.extend(missing);
+            } else {
+                let copy = self.to.intern_type(self.with_mapped_parts(kind));
+                self.map.types.insert(next, copy);
+            }
+        }
+        for (copy, body) in hollow {
+            let fields = body.fields.iter().map(|field| self.map.types[field]).collect();
+            self.to.set_struct_body(copy, StructBody { fields, packed: body.packed });
+        }
+        self.map.types[&ty]
+    }
+
+    fn with_mapped_parts(&self, kind: &TypeKind) -> TypeKind {
+        let mut kind = kind.clone();
+        let map = |part: &mut Type| *part = self.map.types[part];
+        match &mut kind {
+            TypeKind::Ptr { pointee, .. } => pointee.iter_mut().for_each(map),
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => map(element),
+            TypeKind::Struct(body) => body.fields.iter_mut().for_each(map),
+            TypeKind::Function(signature) => signature.params.iter_mut().chain([&mut signature.result]).for_each(map),
+            TypeKind::Target(target) => {
+                target.name = self.name(target.name);
+                target.types.iter_mut().for_each(map);
+            }
+            _ => {}
+        }
+        kind
+    }
+
+    /// Maps a set of attributes.
+    pub fn attr_set(&mut self, set: AttrSet) -> AttrSet {
+        if !self.crosses_modules() {
+            return set;
+        }
+        self.to.attr_set(self.from.attrs(set).iter().map(|attr| match attr {
+            Attr::Type(kind, ty) => Attr::Type(kind, self.ty(ty)),
+            Attr::Range(low, high) => Attr::Range(self.constant(low), self.constant(high)),
+            Attr::Initializes(ranges) => Attr::Initializes(self.constant(ranges)),
+            Attr::String(key, value) => Attr::String(self.name(key), self.name(value)),
+            plain => plain,
+        }))
+    }
+
+    /// Maps the attributes of a function or call.
+    pub fn attr_list(&mut self, list: AttrList) -> AttrList {
+        if !self.crosses_modules() {
+            return list;
+        }
+        if let Some(&known) = self.map.attrs.get(&list) {
+            return known;
+        }
+        let sets = self.from.attr_sets(list);
+        let params: SmallVec<[AttrSet; 8]> = sets.params().iter().map(|&set| self.attr_set(set)).collect();
+        let copy = self.to.attr_list(self.attr_set(sets.function()), self.attr_set(sets.result()), &params);
+        self.map.attrs.insert(list, copy);
+        copy
+    }
+
+    /// Maps a constant.
+    ///
+    /// # Panics
+    /// Between modules, if it mentions a global that is not mapped.
+    pub fn constant(&mut self, constant: Const) -> Const {
+        self.try_constant(constant).expect("the globals that copied code uses are mapped")
+    }
+
+    pub(super) fn try_constant(&mut self, constant: Const) -> Option<Const> {
+        if !self.crosses_modules() && self.map.constants.is_empty() {
+            return Some(constant);
+        }
+        let mut pending = SmallVec::<[Const; 8]>::from_slice(&[constant]);
+        while let Some(&next) = pending.last() {
+            let waiting = pending.len();
+            if !self.map.constants.contains_key(&next) {
+                let parts = self.from.constant(next).kind.mentions();
+                pending.extend(parts.filter(|part| !self.map.constants.contains_key(part)));
+                if pending.len() > waiting {
+                    continue;
+                }
+                let copy = self.rebuild(next);
+                self.map.constants.insert(next, copy);
+            }
+            pending.pop();
+        }
+        self.map.constants[&constant]
+    }
+
+    /// Maps a constant whose parts have been mapped.
+    fn rebuild(&mut self, constant: Const) -> Option<Const> {
+        let ConstData { ty, kind } = self.from.constant(constant);
+        if !self.crosses_modules() && kind.mentions().all(|part| self.map.constants[&part] == Some(part)) {
+            return Some(constant);
+        }
+        let (ty, mut kind) = (self.ty(*ty), kind.clone());
+        for part in kind.operands_mut() {
+            *part = self.map.constants[part]?;
+        }
+        let retyped = !self.crosses_modules() && self.to.is_pointer(ty);
+        match &mut kind {
+            ConstKind::Global(_) => return None,
+            // Retyping a global casts it back for its users, and casts must not pile up.
+            ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::Bitcast) && retyped => {
+                return Some(self.to.const_pointer_cast(without_bitcast(self.to, expr.operands[0]), ty));
+            }
+            ConstKind::Expr(expr) => expr.op = self.op(expr.op),
+            ConstKind::BlockAddress(func, key) => {
+                let owner = self.to.strip_const_casts(self.map.constants[&Const::from(*func)]?);
+                *func = owner.as_global().and_then(|owner| self.to.as_func(owner)).unwrap_or(*func);
+                *key = self.name(*key);
+            }
+            ConstKind::Asm(asm) => (asm.text, asm.constraints) = (self.name(asm.text), self.name(asm.constraints)),
+            _ => {}
+        }
+        Some(self.to.intern_const(ty, kind))
+    }
+}
+
+pub(super) fn without_bitcast(module: &Module, pointer: Const) -> Const {
+    match &module.constant(pointer).kind {
+        ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::Bitcast) => expr.operands[0],
+        _ => pointer,
+    }
+}
