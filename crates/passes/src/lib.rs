@@ -5,6 +5,7 @@
 
 pub mod analysis;
 mod builtin;
+pub mod ipo;
 mod manager;
 
 pub use manager::{
