@@ -32,6 +32,7 @@ mod remap;
 mod suggest;
 mod types;
 mod value;
+mod verify;
 
 pub use align::Align;
 pub use attr::{Attr, AttrKind, AttrListData, AttrPlaces, AttrSetData, Captures, MemoryEffects, MemoryRegion, ModRef};
@@ -65,3 +66,4 @@ pub use remap::{CallSite, NewParam, Remap, Remapper, SignatureChange};
 pub use suggest::nearest;
 pub use types::{MAX_INT_WIDTH, NamedStruct, Signature, StructBody, TargetType, TypeKind};
 pub use value::{Const, Metadata, MetadataKind, Value, ValueKind};
+pub use verify::{Fault, Finding, Site, TypeClass, VerifyErrors};

@@ -9,6 +9,7 @@ mod globals;
 mod layout;
 mod metadata;
 mod semantics;
+mod strip;
 mod types;
 
 use std::borrow::Cow;
