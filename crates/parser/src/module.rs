@@ -1,0 +1,186 @@
+//! The two passes over a text: first the top level, stepping over bodies; then the bodies, on any number of threads.
+
+use rustc_hash::FxHashMap;
+use sinter_ir::{Align, AttrKind, Dialect, Func, GlobalKind, Module, Value, parallel};
+
+use crate::cursor::Cursor;
+use crate::error::{BYTE_ORDER_MARK, Parsed};
+use crate::parser::{BlockAddress, Findings, Parser, Scope};
+use crate::skim::skip_brackets;
+use crate::uniquing::merge_equal_nodes;
+use crate::unit::{Forward, Names, SkippedBody, Unit};
+
+/// About how many bytes an instruction takes.
+const BYTES_PER_INST: usize = 64;
+
+pub(crate) fn read(text: &[u8], typed_pointers: bool) -> Parsed<Module> {
+    let mut unit =
+        Unit::new(Module::new(if typed_pointers { Dialect::llvm(Dialect::OLDEST) } else { Dialect::default() }));
+    let start = Cursor::new(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
+    let mut parser = Parser::new(start, Scope::TopLevel(&mut unit));
+    parser.top_level()?;
+    parser.check_forwards()?;
+    parser.apply_attr_groups();
+    let mut findings = parser.finish();
+    merge_equal_nodes(&mut unit);
+
+    let Unit { mut module, names, bodies, .. } = unit;
+    read_bodies(start, &mut module, &names, &bodies, &mut findings)?;
+    resolve_block_addresses(start, &mut module, &names, &bodies, findings.block_addresses)?;
+    findings.metadata_kinds.sort_unstable_by_key(|mention| mention.1);
+    findings.metadata_kinds.into_iter().for_each(|mention| module.mention_metadata_kind(mention.0));
+    module.dialect =
+        findings.evidence.dialect(typed_pointers).ok_or_else(|| start.fault("this text needs opaque pointers"))?;
+    Ok(module)
+}
+
+impl Parser<'_, '_> {
+    fn top_level(&mut self) -> Parsed<()> {
+        const WORDS: [&str; 6] = ["define", "declare", "attributes", "target", "source_filename", "module"];
+        self.skip_space();
+        while !self.is_at_end() {
+            match (self.peek(), self.peek_word()) {
+                (b'!', _) => self.metadata_definition(),
+                (b'@', _) => self.global_definition(),
+                (b'%', _) => self.type_definition(),
+                (b'$', _) => self.comdat_definition(),
+                (b'^', _) => self.skip_summary_entry(),
+                (_, b"define" | b"declare") => self.function(),
+                (_, b"attributes") => self.attr_group_definition(),
+                (_, b"target" | b"source_filename") => self.setting(),
+                (_, b"module") => self.module_asm(),
+                (_, b"uselistorder" | b"uselistorder_bb") => self.skip_use_list_order(),
+                _ => Err(self.expected_one_of("a definition", WORDS)),
+            }?;
+        }
+        Ok(())
+    }
+
+    fn setting(&mut self) -> Parsed<()> {
+        let is_target = self.eat_word("target");
+        let (word_at, word) = (self.cursor, self.peek_word());
+        self.advance(word.len());
+        self.expect(b'=')?;
+        let (start, value) = (self.cursor, self.string()?);
+        let (module, text) = (&mut self.unit().module, String::from_utf8_lossy(&value));
+        match (is_target, word) {
+            (false, _) => module.source_filename = Some(module.name(&value)),
+            (true, b"triple") => module.triple = text.into_owned(),
+            (true, b"datalayout") => module.set_data_layout(text.parse().map_err(|why| start.fault(format!("{why}")))?),
+            _ => return Err(word_at.expected("`triple` or `datalayout`")),
+        }
+        Ok(())
+    }
+
+    fn module_asm(&mut self) -> Parsed<()> {
+        self.expect_word("module")?;
+        self.expect_word("asm")?;
+        let (text, module) = (self.string()?, &mut self.unit().module);
+        for line in text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n') {
+            module.asm.push(module.name(line));
+        }
+        Ok(())
+    }
+
+    /// `^0 = module: (...)`: an index for ThinLTO, which any change to the module would make stale.
+    fn skip_summary_entry(&mut self) -> Parsed<()> {
+        self.ident()?;
+        self.expect(b'=')?;
+        self.skip_word();
+        self.expect(b':')?;
+        if self.peek() == b'(' { skip_brackets::<b'(', b')'>(self) } else { self.number::<u64>().map(drop) }
+    }
+
+    fn check_forwards(&mut self) -> Parsed<()> {
+        for (forward, at) in std::mem::take(&mut self.unit().forwards) {
+            let unit = self.unit();
+            let is_undefined = match forward {
+                Forward::Type(ty) => unit.undefined_types.contains(ty),
+                Forward::Global(global, _) => unit.undefined_globals.contains(global),
+                Forward::Node(node) => unit.undefined_nodes.contains(node),
+                Forward::Comdat(name) => unit.module.comdat(name).is_none(),
+            };
+            if is_undefined {
+                return Err(self.back_at(at).fault_about("is never defined"));
+            }
+            if let Forward::Global(global, Some(expected)) = forward
+                && self.module().const_type(global.into()) != expected
+            {
+                return Err(self.wrong_type(at, self.module().const_type(global.into()), expected));
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_attr_groups(&mut self) {
+        for (global, attrs) in std::mem::take(&mut self.unit().grouped_attrs) {
+            let mut set = self.resolve_groups(&attrs);
+            let module = &mut self.unit().module;
+            if let Some(bytes) = module.attrs(set).bytes(AttrKind::Align) {
+                module[global].symbol.align = Align::new(bytes);
+                set = module.retain_attrs(set, |attr| attr.kind() != AttrKind::Align);
+            }
+            if let Some(func) = module.as_func(global) {
+                module.function_mut(func).attrs = module.with_function_attrs(module.function(func).attrs, set);
+            } else if let GlobalKind::Variable(variable) = &mut module[global].kind {
+                variable.attrs = set;
+            }
+        }
+    }
+}
+
+fn read_bodies<'t>(
+    start: Cursor<'t>,
+    module: &mut Module,
+    names: &Names<'t>,
+    skipped: &[SkippedBody<'t>],
+    findings: &mut Findings<'t>,
+) -> Parsed<()> {
+    let workers = parallel::worker_count(skipped.iter().map(|body| body.span.len()).sum::<usize>() / BYTES_PER_INST);
+    // No body is lent here; it is the declarations of intrinsics that need putting in order afterwards.
+    let bodies = module.edit_bodies(&[], |module, _| {
+        let mut parsers: Vec<_> =
+            (0..workers).map(|_| (Parser::new(start, Scope::Body(module, names)), false)).collect();
+        // A thread stops at its first error. All that it skips lies later in the text.
+        let bodies = parallel::map(&mut parsers, skipped, |(parser, failed), skipped| {
+            (!*failed).then(|| parser.body(skipped).inspect_err(|_| *failed = true))
+        });
+        for more in parsers.into_iter().map(|worker| worker.0.finish()) {
+            findings.evidence.merge(more.evidence);
+            findings.metadata_kinds.extend(more.metadata_kinds);
+            findings.block_addresses.extend(more.block_addresses);
+        }
+        bodies
+    });
+    for (skipped, body) in skipped.iter().zip(bodies.into_iter().flatten()) {
+        module.set_body(skipped.func, body?);
+    }
+    Ok(())
+}
+
+/// Addresses of blocks are rare, so instead of keeping every body's labels, the bodies concerned are read again.
+fn resolve_block_addresses<'t>(
+    start: Cursor<'t>,
+    module: &mut Module,
+    names: &Names<'t>,
+    skipped: &[SkippedBody<'t>],
+    mut addresses: Vec<BlockAddress<'t>>,
+) -> Parsed<()> {
+    if addresses.is_empty() {
+        return Ok(());
+    }
+    let bodies: FxHashMap<Func, &SkippedBody<'t>> = skipped.iter().map(|body| (body.func, body)).collect();
+    addresses.sort_by_key(|address| (bodies.get(&address.func).map(|body| body.span.start), address.at));
+    for group in addresses.chunk_by(|left, right| left.func == right.func) {
+        let mut parser = Parser::new(start, Scope::Body(module, names));
+        let missing = |at| Cursor::new(start.text, at).fault_about("is not a block of this function");
+        let mut body = parser.body(bodies.get(&group[0].func).ok_or_else(|| missing(group[0].at))?)?;
+        let mut keys = rustc_hash::FxHashSet::default();
+        for address in group.iter().filter(|address| keys.insert(address.key)) {
+            let block = parser.locals.symbols.get(&address.label).and_then(Value::as_block);
+            body.address_block(address.key, block.ok_or_else(|| missing(address.at))?);
+        }
+        module.set_body(group[0].func, body);
+    }
+    Ok(())
+}

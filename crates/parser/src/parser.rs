@@ -1,0 +1,204 @@
+//! The state of one parsing thread. The other files each add the methods for one part of the grammar.
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+use sinter_ir::{Attachment, Attachments, AttrList, AttrSet, Const, Func, Module, Name, Node, Type, Value};
+use smallvec::SmallVec;
+
+use crate::MAX_NESTING;
+use crate::cursor::{Cursor, Ident};
+use crate::error::{Fault, Parsed};
+use crate::evidence::Evidence;
+use crate::locals::Locals;
+use crate::unit::{Names, Unit};
+
+/// The top level may mention things ahead of their definitions. In a body, what is not known is undefined.
+pub(crate) enum Scope<'u, 't> {
+    TopLevel(&'u mut Unit<'t>),
+    Body(&'u Module, &'u Names<'t>),
+}
+
+/// What this thread has interned before, mostly under its text, so that it need not take the module's locks again.
+#[derive(Default)]
+pub(crate) struct Caches<'t> {
+    pub(crate) vectors: FxHashMap<(u32, Type), Type>,
+    pub(crate) pointers: FxHashMap<(u32, Type), Type>,
+    pub(crate) constants: FxHashMap<(Type, &'t [u8]), Const>,
+    pub(crate) attr_sets: FxHashMap<&'t [u8], AttrSet>,
+    pub(crate) attr_groups: FxHashMap<u32, AttrSet>,
+    pub(crate) attr_lists: FxHashMap<SmallVec<[AttrSet; 6]>, AttrList>,
+    pub(crate) attachments: FxHashMap<SmallVec<[Attachment; 2]>, Attachments>,
+    pub(crate) expressions: FxHashMap<&'t [u8], Node>,
+    /// With the place of the first mention.
+    pub(crate) metadata_kinds: FxHashMap<&'t [u8], (Name, usize)>,
+}
+
+/// A `blockaddress`, whose block is looked up once all bodies are read.
+pub(crate) struct BlockAddress<'t> {
+    pub(crate) func: Func,
+    pub(crate) label: Ident<'t>,
+    pub(crate) key: Name,
+    pub(crate) at: usize,
+}
+
+/// What a thread has learnt that concerns the whole module.
+#[derive(Default)]
+pub(crate) struct Findings<'t> {
+    pub(crate) evidence: Evidence,
+    pub(crate) metadata_kinds: Vec<(Name, usize)>,
+    pub(crate) block_addresses: Vec<BlockAddress<'t>>,
+}
+
+pub(crate) struct Parser<'u, 't> {
+    pub(crate) cursor: Cursor<'t>,
+    pub(crate) scope: Scope<'u, 't>,
+    pub(crate) typed_pointers: bool,
+    pub(crate) caches: Caches<'t>,
+    pub(crate) findings: Findings<'t>,
+    pub(crate) locals: Locals<'t>,
+    /// Those of the instruction that is being read.
+    pub(crate) operands: Vec<Value>,
+    pub(crate) depth: usize,
+}
+
+impl<'u, 't> Parser<'u, 't> {
+    pub(crate) fn new(cursor: Cursor<'t>, scope: Scope<'u, 't>) -> Self {
+        let mut parser = Self {
+            cursor,
+            scope,
+            typed_pointers: false,
+            caches: Caches::default(),
+            findings: Findings::default(),
+            locals: Locals::default(),
+            operands: Vec::new(),
+            depth: 0,
+        };
+        parser.typed_pointers = parser.module().dialect.typed_pointers;
+        parser
+    }
+
+    pub(crate) fn finish(mut self) -> Findings<'t> {
+        self.findings.metadata_kinds.extend(self.caches.metadata_kinds.into_values());
+        self.findings
+    }
+
+    #[inline(always)]
+    pub(crate) fn module(&self) -> &Module {
+        match &self.scope {
+            Scope::TopLevel(unit) => &unit.module,
+            Scope::Body(module, _) => module,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn names(&self) -> &Names<'t> {
+        match &self.scope {
+            Scope::TopLevel(unit) => &unit.names,
+            Scope::Body(_, names) => names,
+        }
+    }
+
+    /// The unit, for the parts of the grammar that only the top level has.
+    pub(crate) fn unit(&mut self) -> &mut Unit<'t> {
+        match &mut self.scope {
+            Scope::TopLevel(unit) => unit,
+            Scope::Body(..) => unreachable!("a body holds no top-level definition"),
+        }
+    }
+
+    /// The unit, to note a mention at `at` of something that is not defined yet. In a body it never will be.
+    pub(crate) fn unit_for_forward(&mut self, at: usize) -> Parsed<&mut Unit<'t>> {
+        match &mut self.scope {
+            Scope::TopLevel(unit) => Ok(unit),
+            Scope::Body(..) => Err(Cursor::new(self.cursor.text, at).fault_about("is never defined")),
+        }
+    }
+
+    pub(crate) fn needs(&mut self, version: u8) {
+        self.findings.evidence.needs(version);
+    }
+
+    /// A cursor at an earlier token, to blame it.
+    pub(crate) fn back_at(&self, at: usize) -> Cursor<'t> {
+        Cursor::new(self.cursor.text, at)
+    }
+
+    #[cold]
+    pub(crate) fn wrong_type(&self, at: usize, found: Type, expected: Type) -> Fault {
+        let [found, expected] = [found, expected].map(|ty| self.spell(ty));
+        self.back_at(at).fault_about(format_args!("has type `{found}`, but `{expected}` is expected here"))
+    }
+
+    pub(crate) fn spell(&self, ty: Type) -> String {
+        self.module().speller().ty(ty)
+    }
+
+    pub(crate) fn interned_string(&mut self) -> Parsed<Name> {
+        let text = self.string()?;
+        Ok(self.module().name(text))
+    }
+
+    /// Runs `inner` one level deeper. This is what bounds all recursion.
+    #[inline]
+    pub(crate) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
+
+    #[cold]
+    pub(crate) fn too_deep(&self) -> Fault {
+        self.fault(format!("this is nested deeper than the limit of {MAX_NESTING} levels"))
+    }
+
+    /// Items between commas, and then `close`.
+    #[inline]
+    pub(crate) fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        if self.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.eat(b',') {
+                return if self.eat(close) { Ok(()) } else { Err(self.unclosed_list(close)) };
+            }
+        }
+    }
+
+    #[cold]
+    fn unclosed_list(&self, close: u8) -> Fault {
+        self.expected(&format!("`,` or `{}`", char::from(close)))
+    }
+
+    #[inline]
+    pub(crate) fn collect<T>(
+        &mut self,
+        close: u8,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<SmallVec<[T; 8]>> {
+        let mut items = SmallVec::new();
+        self.list(close, |p| item(p).map(|item| items.push(item)))?;
+        Ok(items)
+    }
+}
+
+impl<'t> Deref for Parser<'_, 't> {
+    type Target = Cursor<'t>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Cursor<'t> {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Parser<'_, '_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cursor
+    }
+}
