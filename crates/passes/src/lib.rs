@@ -2,6 +2,17 @@
 //!
 //! A pass is a value with typed options, and a [`Pipeline`] is a list of them. The [`Registry`] builds the same values
 //! from text. Nothing here prints: what passes have to say comes back in a [`Report`].
+//!
+//! ```
+//! use sinter_passes::{Pipeline, Registry, ipo::AlwaysInline};
+//!
+//! let mut module = sinter_parser::parse(b"define internal void @unused() alwaysinline { ret void }")?;
+//! let report = Pipeline::new().module_pass(AlwaysInline).run(&mut module)?;
+//! assert!(report.remarks.is_empty() && module.find_function("unused").is_none());
+//!
+//! Registry::default().parse("always-inline")?.run(&mut module)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod analysis;
 mod builtin;

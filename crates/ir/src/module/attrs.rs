@@ -88,6 +88,16 @@ impl Module {
         self.attr_list(old.function, old.result, &params)
     }
 
+    /// Gives `"key"="value"` to every function that has no such key.
+    pub fn set_default_function_attr(&mut self, key: &str, value: &str) {
+        let default = Attr::String(self.name(key), self.name(value));
+        for func in self.functions().collect::<Vec<_>>() {
+            let list = self.function(func).attrs;
+            let attrs = self.attr_set([default].into_iter().chain(self.function_attrs(list).iter()));
+            self.function_mut(func).attrs = self.with_function_attrs(list, attrs);
+        }
+    }
+
     /// The function attributes that promise `effects`, or as much of that as the dialect can say.
     pub fn memory_attrs(&self, effects: MemoryEffects) -> impl Iterator<Item = Attr> + use<> {
         let within = |regions: &[MemoryRegion]| {

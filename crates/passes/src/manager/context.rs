@@ -45,6 +45,12 @@ impl Context {
         self.observers.push(Box::new(observer));
     }
 
+    /// Makes it an error for a pass to leave the module invalid.
+    pub fn verify_each(&mut self) {
+        let blame = |errors| PassError::new(format!("the pass left invalid IR:\n{errors}"));
+        self.after_each_pass(move |_, module| module.verify().map_err(blame));
+    }
+
     /// Fills in [`Report::timings`]. Without this, the clock is never read.
     pub fn time_passes(&mut self) {
         self.shared.timed = true;

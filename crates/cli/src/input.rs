@@ -1,0 +1,77 @@
+//! Reading files and modules, and telling the user what is wrong with them.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use sinter_ir::Module;
+use sinter_parser::{Options, ParseError};
+
+use crate::failure::{Failure, say};
+
+/// How many bytes of a long line are shown on each side of an error.
+const CONTEXT: usize = 50;
+
+/// What messages call the input at `path`.
+pub(crate) fn name(path: &Path) -> Cow<'_, str> {
+    if path == "-" { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
+/// The bytes of a file, or of standard input for `-`.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut piped = Vec::new();
+    let bytes = if path == "-" { std::io::stdin().read_to_end(&mut piped).map(|_| piped) } else { std::fs::read(path) };
+    bytes.map_err(|error| Failure::error(format!("cannot read {}: {error}", name(path))))
+}
+
+/// Reads a module and verifies it.
+pub(crate) fn load_module(path: &Path, options: &Options) -> Result<Module, Failure> {
+    let mut module = parse_module(path, options)?;
+    match module.verify() {
+        Ok(()) => {}
+        Err(errors) if errors.is_only_debug_info() => {
+            say(format_args!("warning: {}: dropping invalid debug info:\n{errors}", name(path)));
+            module.strip_debug_info();
+        }
+        Err(errors) => return Err(Failure::error(format!("{} is not valid IR:\n{errors}", name(path)))),
+    }
+    Ok(module)
+}
+
+/// Reads a module without verifying it.
+pub(crate) fn parse_module(path: &Path, options: &Options) -> Result<Module, Failure> {
+    let text = read(path)?;
+    sinter_parser::parse_with(&text, options).map_err(|error| match error.span() {
+        Some(span) => Failure::Failed(render(&name(path), &text, &error, span)),
+        None => Failure::error(format!("{}: {}", name(path), error.message())),
+    })
+}
+
+fn render(name: &str, text: &[u8], error: &ParseError, span: Range<usize>) -> String {
+    let (excerpt, marked) = excerpt(text, span);
+    let (line, column) = (error.line().unwrap_or(1), error.column().unwrap_or(1));
+    // The renderer would count columns in the excerpt, so the place is given apart from it.
+    let place = Origin::path(name).line(line).char_column(column);
+    let snippet = Snippet::source(&excerpt).line_start(line).annotation(AnnotationKind::Primary.span(marked));
+    let report = Group::with_title(Level::ERROR.primary_title(error.message())).element(place).element(snippet);
+    Renderer::plain().term_width(usize::from(u8::MAX)).render(&[report])
+}
+
+/// The part of its line that lies around `span`, and where the span is in it.
+fn excerpt(text: &[u8], span: Range<usize>) -> (String, Range<usize>) {
+    let (before, rest) = text.split_at(span.start.min(text.len()));
+    let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let rest = rest.split(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default();
+    let (marked, after) = rest.split_at(span.len().min(rest.len()).min(CONTEXT));
+    let ellipsis = |side: &[u8]| if side.len() > CONTEXT { "..." } else { "" };
+
+    let mut shown = ellipsis(before).to_owned();
+    shown += &String::from_utf8_lossy(&before[before.len().saturating_sub(CONTEXT)..]);
+    let start = shown.len();
+    shown += &String::from_utf8_lossy(marked);
+    let end = shown.len();
+    shown += &String::from_utf8_lossy(&after[..after.len().min(CONTEXT)]);
+    (shown + ellipsis(after), start..end)
+}

@@ -1,0 +1,65 @@
+//! The `sinter` command: arguments, files and exit codes. The work is done by the library crates.
+
+mod failure;
+mod input;
+mod opt;
+mod output;
+mod threads;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::failure::Failure;
+
+/// Transforms and fuses GPU kernels in LLVM IR.
+#[derive(Parser)]
+#[command(name = "sinter", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// How many threads to use; 1 starts none [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Read a module, verify it, run passes on it and write it
+    Opt(opt::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse_from(with_two_dashes(std::env::args_os()));
+    run(cli).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn run(cli: Cli) -> Result<(), Failure> {
+    threads::start(cli.threads)?;
+    match cli.command {
+        Command::Opt(args) => opt::run(args),
+    }
+}
+
+/// LLVM's tools take long options with one dash, which clap would read as a cluster of short ones.
+fn with_two_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    let command = Cli::command();
+    let options = command.get_subcommands().flat_map(|subcommand| subcommand.get_arguments());
+    let long_options: Vec<String> =
+        options.filter_map(|option| option.get_long()).map(|long| format!("-{long}")).collect();
+    let mut options_ended = false;
+    args.map(move |arg| {
+        options_ended |= arg == "--";
+        let Some(text) = arg.to_str().filter(|_| !options_ended) else { return arg };
+        let word = text.split('=').next().unwrap_or(text);
+        // `-oout.ll` is a file, and `-opaque-pointer` a misspelt option.
+        let is_output = word.starts_with("-o") && sinter_ir::nearest(word, &long_options).is_none();
+        match word.as_bytes() {
+            [b'-', b'-', _] => text[1..].into(),
+            [b'-', first, _, ..] if first.is_ascii_alphabetic() && !is_output => format!("-{text}").into(),
+            _ => arg,
+        }
+    })
+}
