@@ -5,7 +5,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use sinter_ir::Module;
 use sinter_parser::{Options, ParseError};
 
@@ -52,11 +52,13 @@ pub(crate) fn parse_module(path: &Path, options: &Options) -> Result<Module, Fai
 fn render(name: &str, text: &[u8], error: &ParseError, span: Range<usize>) -> String {
     let (excerpt, marked) = excerpt(text, span);
     let (line, column) = (error.line().unwrap_or(1), error.column().unwrap_or(1));
-    // The renderer would count columns in the excerpt, so the place is given apart from it.
-    let place = Origin::path(name).line(line).char_column(column);
-    let snippet = Snippet::source(&excerpt).line_start(line).annotation(AnnotationKind::Primary.span(marked));
-    let report = Group::with_title(Level::ERROR.primary_title(error.message())).element(place).element(snippet);
-    Renderer::plain().term_width(usize::from(u8::MAX)).render(&[report])
+    let counted = excerpt[..marked.start].chars().count() + 1;
+    let snippet =
+        Snippet::source(&excerpt).path(name).line_start(line).annotation(AnnotationKind::Primary.span(marked));
+    let report = Level::ERROR.primary_title(error.message()).element(snippet);
+    let rendered = Renderer::plain().term_width(usize::from(u8::MAX)).render(&[report]);
+    // The renderer counts columns in the excerpt, which may start in the middle of the line.
+    rendered.replacen(&format!(":{line}:{counted}\n"), &format!(":{line}:{column}\n"), 1)
 }
 
 /// The part of its line that lies around `span`, and where the span is in it.

@@ -84,7 +84,7 @@ fn bad_usage_gets_the_nearest_name() {
 #[test]
 fn a_syntax_error_shows_its_place() {
     let err = fails(1, &[], "define void @f() {\n  rte void\n}\n", "<stdin>:2:3");
-    assert!(err.contains("2 |   rte void\n") && err.contains("^^^"), "{err}");
+    assert!(err.ends_with(":2:3\n  |\n2 |   rte void\n  |   ^^^\n"), "{err}");
 
     let long = format!("@g = global [2001 x i8] [{} i8 oops{}]", "i8 1, ".repeat(1000), ", i8 1".repeat(1000));
     let err = fails(1, &[], &long, &format!("<stdin>:1:{}", long.find("oops").unwrap() + 1));
