@@ -503,6 +503,6 @@ impl DebugOp {
             DebugKind::Assign => 5,
             _ => 2,
         };
-        first..count - usize::from(self.call.is_some())
+        first..count.saturating_sub(self.call.is_some().into())
     }
 }

@@ -34,9 +34,11 @@ mod symbols;
 mod types;
 mod uniquing;
 mod unit;
+mod verified;
 
 pub use error::ParseError;
 use sinter_ir::Module;
+pub use verified::{ReadError, Verified, parse_verified};
 
 /// How deep types, constants and metadata may be nested in the text.
 pub const MAX_NESTING: usize = 256;

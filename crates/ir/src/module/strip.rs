@@ -5,7 +5,7 @@ use crate::body::Body;
 use crate::di::Kind;
 use crate::handle::{Attachments, Func, Global, HandleSet, Inst, Name, Node};
 use crate::metadata::NodeData;
-use crate::value::Metadata;
+use crate::value::{Metadata, Value};
 
 impl Module {
     /// Removes all debug info, as LLVM does with debug info that is invalid: debug instructions, locations,
@@ -28,7 +28,10 @@ impl Module {
 fn strip_body(module: &mut Module, body: &mut Body, loops: &mut LoopStripper) {
     let allocated_type = module.find_name("heapallocsite");
     for inst in body.insts().collect::<Vec<Inst>>() {
-        if body[inst].op.is_debug() {
+        // Calls in the forms that LLVM has retired are plain calls here.
+        let callee = body.callee(inst).and_then(Value::as_global).filter(|_| !body[inst].op.is_terminator());
+        if body[inst].op.is_debug() || callee.is_some_and(|callee| module.global_name(callee).starts_with(b"llvm.dbg."))
+        {
             body.erase(inst);
             continue;
         }

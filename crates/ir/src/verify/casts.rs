@@ -5,15 +5,17 @@
 //! - `addrspacecast` changes the address space, and `ptrtoaddr` gives an integer as wide as an address.
 
 use super::Verdict;
-use super::types::lanes;
 use crate::handle::Type;
 use crate::module::Module;
 use crate::op::CastOp;
 use crate::types::TypeKind::{self, Float, Int, Ptr};
 
 pub(super) fn check(module: &Module, op: CastOp, from: Type, to: Type) -> Verdict {
-    let (from_lanes, to_lanes) = (lanes(module, from), lanes(module, to));
-    let (source, target) = (module.ty(module.scalar_type(from)), module.ty(module.scalar_type(to)));
+    let split = |ty| match module.ty(ty) {
+        &TypeKind::Vector { len, element, scalable } => (module.ty(element), Some((len, scalable))),
+        scalar => (scalar, None),
+    };
+    let ((source, from_lanes), (target, to_lanes)) = (split(from), split(to));
     let is_valid = if op == CastOp::Bitcast {
         // For a bitcast, a vector of one lane is as good as that lane.
         keeps_bits((source, from_lanes.unwrap_or((1, false))), (target, to_lanes.unwrap_or((1, false))))

@@ -11,7 +11,7 @@ use super::types::{TypeClass, expect_type, lanes};
 use super::{Fault, Verdict, Verifier, shape};
 use crate::body::Body;
 use crate::constant::{ConstData, ConstExpr, ConstKind};
-use crate::handle::{Func, Global, Name, Type};
+use crate::handle::{Block, Func, Global, Name, Type};
 use crate::module::Module;
 use crate::op::Op;
 use crate::types::TypeKind;
@@ -59,13 +59,26 @@ impl Verifier<'_> {
                 module.member_count(ty) == Some(members.len() as u64)
             }
             ConstKind::Expr(expr) => return self.check_expr(ty, expr),
-            ConstKind::BlockAddress(func, key) => return check_block_address(module, *func, *key),
+            ConstKind::BlockAddress(func, key) => return self.check_block_address(*func, *key),
             ConstKind::DsoLocalEquivalent(target) | ConstKind::NoCfi(target) => target.as_global().is_some(),
             ConstKind::PtrAuth(parts) => parts.len() >= 2 && module.is_pointer(ty) && module.const_type(parts[0]) == ty,
             ConstKind::Asm(_) => return Err(Fault::AsmNotCalled),
             ConstKind::Global(_) => true,
         };
         ensure!(fits, MalformedConstant { ty });
+        Ok(())
+    }
+
+    fn check_block_address(&mut self, func: Func, key: Name) -> Verdict {
+        let has_block = |body: &Body| {
+            let is_target = |block: Block| shape::is_present(body, block.into()) && block != body.entry();
+            let keys =
+                || body.addressed_blocks().iter().filter(|entry| is_target(entry.1)).map(|entry| entry.0).collect();
+            self.seen.block_keys.entry(func).or_insert_with(keys).contains(&key)
+        };
+        // A body that is lent out cannot be looked at.
+        let is_valid = self.module.is_defined(func) && self.module.body(func).is_none_or(has_block);
+        ensure!(is_valid, InvalidBlockAddress { function: func.into() });
         Ok(())
     }
 
@@ -85,18 +98,5 @@ fn check_address(module: &Module, global: Global) -> Verdict {
     ensure!(!module.is_removed(global), RemovedGlobal { global });
     let is_intrinsic = module.as_func(global).is_some_and(|func| module.intrinsic(func).is_some());
     ensure!(!is_intrinsic, IntrinsicNotCalled { intrinsic: global });
-    Ok(())
-}
-
-fn check_block_address(module: &Module, func: Func, key: Name) -> Verdict {
-    let has_block = |body: &Body| {
-        let block = body.addressed_blocks().iter().find(|addressed| addressed.0 == key);
-        block.is_some_and(|&(_, block)| shape::is_present(body, block.into()) && block != body.entry())
-    };
-    // A body that is lent out cannot be looked at.
-    ensure!(
-        module.is_defined(func) && module.body(func).is_none_or(has_block),
-        InvalidBlockAddress { function: func.into() }
-    );
     Ok(())
 }

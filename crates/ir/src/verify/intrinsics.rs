@@ -4,6 +4,7 @@
 //! - Each of those has one of the signatures that LLVM 14 to 22 reads for it.
 //! - Arguments that are `immarg`, by declaration or by nature, are literal numbers.
 //! - Lifetime markers in the form of LLVM 22 take an `alloca`; a scope declaration takes a list of one scope.
+//! - Since LLVM 19, `llvm.va_start` is for variadic functions.
 
 use super::body::Placed;
 use super::types::{TypeClass, lanes};
@@ -22,6 +23,7 @@ impl Verifier<'_> {
         ensure!(!module.is_removed(func), RemovedGlobal { global: func.into() });
         let may_be_invoked = matches!(intrinsic, Intrinsic::DoNothing | Intrinsic::Other);
         let is_called = at.op.as_call().is_some_and(|call| call.ty == ty) && (may_be_invoked || !at.op.is_terminator());
+        ensure!(is_called || !module.global_name(func).starts_with(b"llvm.dbg."), MalformedDebugInst);
         ensure!(is_called, IntrinsicNotCalled { intrinsic: func.into() });
         if !self.seen.intrinsics.contains(func) {
             let is_valid = has_signature(module, intrinsic, module.signature(func));
@@ -69,7 +71,7 @@ fn check_arguments(at: &Placed<'_>, intrinsic: Intrinsic) -> Verdict {
             let is_mask = module.as_u64(mask).is_some_and(|mask| mask < 1 << 10);
             ensure!(is_mask, IntrinsicArgument { position: 1, needs: "a mask of the ten classes" });
         }
-        (Intrinsic::VaStart, _) => {
+        (Intrinsic::VaStart, _) if module.dialect.version >= 19 => {
             let is_variadic = module.signature(at.func).variadic;
             ensure!(is_variadic, IntrinsicArgument { position: 0, needs: "the list of a variadic function" });
         }

@@ -11,7 +11,7 @@ use super::types::{TypeClass, expect_pointer_to, expect_type};
 use super::{Fault, Verdict};
 use crate::handle::Type;
 use crate::op::Ordering::{self, AcqRel, Acquire, Monotonic, Release, Unordered};
-use crate::op::{Access, RmwOp, SyncScope};
+use crate::op::{Access, RmwOp};
 
 impl Operation<'_> {
     pub(super) fn check_alloca(&self, allocated: Type) -> Verdict {
@@ -73,9 +73,8 @@ impl Operation<'_> {
 
     #[inline]
     fn check_if_atomic(&self, access: Access, value: Type, forbidden: [Ordering; 2]) -> Verdict {
-        const WHOLE_SYSTEM: SyncScope = None;
         let Some(ordering) = access.ordering else {
-            ensure!(access.scope == WHOLE_SYSTEM, OrderingMissing);
+            ensure!(access.scope.is_none(), OrderingMissing);
             return Ok(());
         };
         forbid(ordering, &forbidden)?;

@@ -36,7 +36,7 @@ mod shape;
 mod ssa;
 mod types;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use fault::Fault;
 pub use finding::{Finding, Site, VerifyErrors};
@@ -99,6 +99,8 @@ struct Seen {
     attr_lists: FxHashSet<(AttrList, Type)>,
     /// A node, the kind that it was attached as, and the type of the result where that matters.
     attached: FxHashSet<(Node, Name, Type)>,
+    /// The keys that `blockaddress` may use for a function.
+    block_keys: FxHashMap<Func, FxHashSet<Name>>,
 }
 
 impl<'m> Verifier<'m> {

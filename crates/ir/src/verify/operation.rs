@@ -31,13 +31,13 @@ pub(super) struct Operation<'a> {
 const RESULT: &str = "the result";
 
 impl Operation<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand_type(&self, position: usize) -> Type {
         self.module.type_of(self.body, self.operands[position])
     }
 
     /// The type of an operand, which must be of this class.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand_of(&self, position: usize, role: &'static str, class: TypeClass) -> Result<Type, Fault> {
         let ty = self.operand_type(position);
         class.expect(self.module, role, ty).map(|()| ty)
@@ -76,7 +76,7 @@ impl Operation<'_> {
     }
 
     /// The one type of the first two operands.
-    #[inline]
+    #[inline(always)]
     fn pair(&self, class: TypeClass) -> Result<Type, Fault> {
         let ty = self.operand_of(0, "the first operand", class)?;
         expect_type("the second operand", self.operand_type(1), ty).map(|()| ty)
@@ -111,7 +111,10 @@ impl Operation<'_> {
         let mut shape = self.operand_of(0, "the base", TypeClass::Pointers)?;
         let pointer = module.scalar_type(shape);
         expect_pointer_to(module, "the base", pointer, source)?;
-        TypeClass::Sized.expect(module, "what is indexed", source)?;
+        // A constant without indices takes no step, and LLVM folds it away unchecked.
+        if self.operands.len() > 1 || self.body.inst_bound() > 0 {
+            TypeClass::Sized.expect(module, "what is indexed", source)?;
+        }
         for position in 1..self.operands.len() {
             let index = self.operand_type(position);
             if !matches!(index, Type::I32 | Type::I64) {
@@ -163,11 +166,12 @@ impl Operation<'_> {
         self.gives_lanes_of(mask, module.scalar_type(source))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_flags(&self) -> Verdict {
-        if self.flags.is_empty() {
-            return Ok(());
-        }
+        if self.flags.is_empty() { Ok(()) } else { self.check_present_flags() }
+    }
+
+    fn check_present_flags(&self) -> Verdict {
         let fast_math = || {
             let applies = self.flags.intersects(Flags::FAST) && is_made_of_floats(self.module, self.ty);
             if applies { Flags::FAST } else { Flags::empty() }

@@ -10,7 +10,7 @@ use crate::module::Module;
 use crate::op::{Call, DebugKind, DebugOp, Op};
 use crate::value::{Value, ValueKind};
 
-#[inline]
+#[inline(always)]
 pub(super) fn has_shape(module: &Module, op: &Op, operands: &[Value]) -> bool {
     let count = operands.len();
     match op {

@@ -51,7 +51,7 @@ classes! {
 }
 
 impl TypeClass {
-    #[inline]
+    #[inline(always)]
     pub(super) fn contains(self, module: &Module, ty: Type) -> bool {
         use TypeKind::{Float, Int, Ptr};
         let kind = module.ty(ty);
@@ -59,6 +59,8 @@ impl TypeClass {
             TypeKind::Vector { element, .. } => module.ty(element),
             _ => kind,
         };
+        let is_value =
+            || !matches!(kind, TypeKind::Void | TypeKind::Token | TypeKind::Metadata | TypeKind::Function(_));
         match self {
             Self::Int => matches!(kind, Int(_)),
             Self::Ints => matches!(lane(), Int(_)),
@@ -72,16 +74,14 @@ impl TypeClass {
             Self::Array => matches!(kind, TypeKind::Array { .. }),
             Self::Function => matches!(kind, TypeKind::Function(_)),
             Self::Sized => matches!(kind, Int(_) | Float(_) | Ptr { .. }) || module.layout(ty).is_some(),
-            Self::Data => ty != Type::LABEL && Self::Value.contains(module, ty),
+            Self::Data => ty != Type::LABEL && is_value(),
             Self::FixedSize => module.layout(ty).is_none_or(|layout| !layout.is_scalable()),
-            Self::Value => {
-                !matches!(kind, TypeKind::Void | TypeKind::Token | TypeKind::Metadata | TypeKind::Function(_))
-            }
+            Self::Value => is_value(),
         }
     }
 
     /// The rule that `found`, the type of what `role` names, is of this class.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect(self, module: &Module, role: &'static str, found: Type) -> Verdict {
         ensure!(self.contains(module, found), WrongTypeClass { role, found, expected: self });
         Ok(())

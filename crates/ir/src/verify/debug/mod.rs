@@ -34,6 +34,8 @@ use field;
 #[derive(Clone, Default)]
 pub(super) struct Tables {
     checked: HandleSet<Node>,
+    /// With the kinds of node that each was to hold.
+    checked_lists: FxHashSet<(Node, u64)>,
     stack: Vec<Node>,
     listed_units: Option<FxHashSet<Node>>,
     version_is_checked: bool,

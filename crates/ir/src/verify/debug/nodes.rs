@@ -7,11 +7,12 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
+
 use super::{expression, field};
 use crate::di::Kind::{self, *};
 use crate::di::dw;
 use crate::handle::Node;
-use crate::metadata::NodeData;
 use crate::value::Metadata;
 use crate::verify::{Verdict, Verifier};
 
@@ -85,14 +86,16 @@ impl Content {
         })
     }
 
-    fn admits(self, module: &crate::Module, operand: Option<Metadata>) -> bool {
+    fn admits(self, module: &crate::Module, operand: Option<Metadata>, lists: &mut FxHashSet<(Node, u64)>) -> bool {
+        // A list this short is quicker to check again than to look up.
+        const SHORT: usize = 16;
         let Some(operand) = operand else { return !self.is_required };
-        let Some(data) = operand.as_node().map(|node| module.node(node)) else { return false };
+        let Some((node, data)) = operand.as_node().map(|node| (node, module.node(node))) else { return false };
         match data.kind {
             Some(kind) => !self.is_list && self.kinds >> kind as u8 & 1 == 1,
-            None => {
-                self.is_list && data.operands.iter().all(|&item| Self { is_list: false, ..self }.admits(module, item))
-            }
+            None if !self.is_list => false,
+            None if data.operands.len() > SHORT && !lists.insert((node, self.kinds)) => true,
+            None => data.operands.iter().all(|&item| Self { is_list: false, ..self }.admits(module, item, lists)),
         }
     }
 }
@@ -116,7 +119,7 @@ impl Verifier<'_> {
         self.debug.stack.push(root);
         while let Some(node) = self.debug.stack.pop() {
             let data = module.node(node);
-            verdict = verdict.and(check_fields(module, node, data));
+            verdict = verdict.and(check_fields(module, node, &mut self.debug.checked_lists));
             for next in data.nodes() {
                 if self.debug.checked.contains(next) {
                     continue;
@@ -140,11 +143,12 @@ impl Verifier<'_> {
     }
 }
 
-fn check_fields(module: &crate::Module, node: Node, data: &NodeData) -> Verdict {
+fn check_fields(module: &crate::Module, node: Node, lists: &mut FxHashSet<(Node, u64)>) -> Verdict {
+    let data = module.node(node);
     let Some(kind) = data.kind else { return Ok(()) };
     for &(position, content) in &CONTENTS[kind as usize] {
         let (field, expected) = (kind.fields()[position].name, content.description);
-        ensure!(content.admits(module, data.operand(position)), WrongDebugField { node, field, expected });
+        ensure!(content.admits(module, data.operand(position), lists), WrongDebugField { node, field, expected });
     }
     match kind {
         Subprogram => {
