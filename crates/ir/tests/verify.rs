@@ -129,6 +129,12 @@ fn operand_lists_of_the_wrong_length_are_findings() {
 }
 
 #[test]
+fn a_bad_constant_in_a_debug_instruction_is_an_error() {
+    let text = include_str!("verify/debug_info.ll").replace("metadata i32 %n", "metadata i8 ptrtoint (i32 1 to i8)");
+    assert!(findings(&parse(&text)).iter().any(|finding| matches!(finding.fault, Fault::InvalidCast { .. })));
+}
+
+#[test]
 fn stripping_keeps_loop_hints_and_drops_their_locations() {
     let mut module = parse(include_str!("verify/debug_info.ll"));
     module.strip_debug_info();

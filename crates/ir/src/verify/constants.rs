@@ -23,6 +23,17 @@ impl Verifier<'_> {
         if self.seen.constants.contains(constant) { Ok(()) } else { self.check_new_constant(constant) }
     }
 
+    /// A constant in a debug instruction may mention any global, so what is learnt here does not hold for code.
+    pub(super) fn check_described_constant(&mut self, constant: Const) -> Verdict {
+        std::mem::swap(&mut self.seen.constants, &mut self.seen.described_constants);
+        let verdict = self.check_constant(constant);
+        std::mem::swap(&mut self.seen.constants, &mut self.seen.described_constants);
+        match verdict {
+            Err(Fault::RemovedGlobal { .. } | Fault::IntrinsicNotCalled { .. }) => Ok(()),
+            verdict => verdict,
+        }
+    }
+
     #[cold]
     fn check_new_constant(&mut self, root: Const) -> Verdict {
         let mut stack = SmallVec::<[Const; 16]>::from_slice(&[root]);

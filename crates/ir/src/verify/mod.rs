@@ -93,6 +93,7 @@ struct Verifier<'m> {
 struct Seen {
     types: HandleSet<Type>,
     constants: HandleSet<Const>,
+    described_constants: HandleSet<Const>,
     intrinsics: HandleSet<Func>,
     attachment_lists: HandleSet<Attachments>,
     /// With the function type that they were put on.

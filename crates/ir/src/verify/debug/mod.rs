@@ -165,6 +165,10 @@ impl Verifier<'_> {
     pub(super) fn check_debug_inst(&mut self, at: &Placed<'_>, debug: DebugOp) -> Verdict {
         let module = at.module;
         ensure!(shape::is_printable(module, at.body, at.inst), MalformedDebugInst);
+        at.operands
+            .iter()
+            .filter_map(|value| value.as_const())
+            .try_for_each(|value| self.check_described_constant(value))?;
         let node = |position: usize| at.operands[position].as_node().ok_or(Fault::MalformedDebugInst);
         let variable = node(0)?;
         match debug.kind {
