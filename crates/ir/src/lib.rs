@@ -56,7 +56,7 @@ pub use handle::{
 pub use int::Int;
 pub use intrinsic::Intrinsic;
 pub use metadata::{Attachment, Location, NodeData, NodeKind};
-pub use module::{Module, TypeLayout};
+pub use module::{GepStep, Module, TypeLayout};
 pub use op::{
     Access, BinaryOp, Bundle, Call, CastOp, DebugKind, DebugOp, Flags, FloatPredicate, IntPredicate, Op, Ordering,
     RmwOp, SyncScope,

@@ -3,12 +3,14 @@
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::Module;
 use crate::align::Align;
 use crate::data_layout::{Aligns, DataLayout};
 use crate::handle::{Handle, Type};
 use crate::types::{StructBody, TargetType, TypeKind};
+use crate::value::Value;
 
 /// How a type lies in memory. Sizes too large for 64 bits saturate.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,6 +56,20 @@ impl TypeLayout {
     pub fn field_offsets(&self) -> &[u64] {
         &self.offsets
     }
+}
+
+/// What one index of a `getelementptr` adds to the address.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum GepStep {
+    /// The offset of a struct's field, in bytes.
+    Field(u64),
+    /// A signed index times a number of bytes.
+    Element {
+        /// The index.
+        index: Value,
+        /// The bytes from one element to the next.
+        stride: u64,
+    },
 }
 
 #[derive(Clone)]
@@ -119,6 +135,33 @@ impl Module {
             Some(_) => self.layout(ty)?.offsets.get(usize::try_from(index).ok()?).copied(),
             None => self.alloc_size(self.member_type(ty, index)?)?.checked_mul(index),
         }
+    }
+
+    /// What each index of a `getelementptr` through `source` adds to the address, unless a size is not fixed.
+    pub fn gep_steps(&self, source: Type, indices: &[Value]) -> Option<SmallVec<[GepStep; 4]>> {
+        let mut inside = None;
+        let step = |&index: &Value| {
+            if let Some(outer) = inside.filter(|&outer| self.struct_body(outer).is_some()) {
+                let field = self.as_splat_int(index)?.to_u64()?;
+                inside = self.member_type(outer, field);
+                return self.member_offset(outer, field).map(GepStep::Field);
+            }
+            inside = Some(inside.map_or(Some(source), |outer| self.member_type(outer, 0))?);
+            Some(GepStep::Element { index, stride: self.alloc_size(inside?)? })
+        };
+        indices.iter().map(step).collect()
+    }
+
+    /// The bytes that a `getelementptr` through `source` adds, if its indices are constants and the sum fits.
+    pub fn gep_offset(&self, source: Type, indices: &[Value]) -> Option<i64> {
+        self.gep_steps(source, indices)?.into_iter().try_fold(0i64, |sum, step| {
+            sum.checked_add(match step {
+                GepStep::Field(offset) => offset.try_into().ok()?,
+                GepStep::Element { index, stride } => {
+                    self.as_int(index)?.to_i64()?.checked_mul(stride.try_into().ok()?)?
+                }
+            })
+        })
     }
 
     #[inline]

@@ -17,7 +17,7 @@ use std::borrow::Cow;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-pub use layout::TypeLayout;
+pub use layout::{GepStep, TypeLayout};
 
 use crate::attr::{AttrListData, AttrSetData};
 use crate::body::Body;

@@ -1,0 +1,95 @@
+//! Which functions are kernels, and what they demand of a launch.
+
+use sinter_ir::{Attr, AttrKind, Func, Metadata, Module, Node, Type};
+
+use crate::target::Target;
+
+/// The function that an entry of an annotation list is about.
+fn subject(module: &Module, entry: Node) -> Option<Func> {
+    module.as_func(module.strip_const_casts(module.node(entry).operand(0)?.as_const()?).as_global()?)
+}
+
+impl Target {
+    /// The number that the annotation list gives `func` under `key`.
+    fn annotation(self, module: &Module, func: Func, key: &str) -> Option<u64> {
+        let entries = module.named_metadata(self.annotation_list()?)?.iter();
+        let about_func = entries.filter(|&&entry| subject(module, entry) == Some(func));
+        let mut pairs = about_func.flat_map(|&entry| module.node(entry).operands[1..].chunks_exact(2));
+        let is_key =
+            |pair: &&[Option<Metadata>]| pair[0].and_then(|word| module.md_as_bytes(word)) == Some(key.as_bytes());
+        module.md_as_u64(pairs.find(is_key)?[1]?)
+    }
+
+    /// Whether the host can launch `func`.
+    pub fn is_kernel(self, module: &Module, func: Func) -> bool {
+        module.function(func).conv == self.kernel_conv() || self.annotation(module, func, "kernel") == Some(1)
+    }
+
+    /// Lists `func` as a kernel in the annotation list, if the target has one.
+    pub fn annotate_kernel(self, module: &mut Module, func: Func) {
+        if let Some(list) = self.annotation_list() {
+            let entry = module.tuple([func.into(), module.md_string("kernel"), module.md_int(Type::I32, 1)]);
+            module.named_metadata_mut(list).push(entry);
+        }
+    }
+
+    /// Removes unused functions, and their entries in the annotation list.
+    pub fn remove_functions(self, module: &mut Module, funcs: &[Func]) {
+        funcs.iter().for_each(|&func| module.remove_global(func));
+        if let Some(list) = self.annotation_list()
+            && let Some(entries) = module.named_metadata(list)
+        {
+            let is_stale = |entry| subject(module, entry).is_some_and(|func| module.is_removed(func));
+            let kept = entries.iter().copied().filter(|&entry| !is_stale(entry)).collect();
+            *module.named_metadata_mut(list) = kept;
+        }
+    }
+
+    /// The only local size with which `func` may be launched, if it names one.
+    pub fn required_local_size(self, module: &Module, func: Func) -> Option<[u64; 3]> {
+        let padded = |sizes: Vec<u64>| {
+            (!sizes.is_empty()).then(|| std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)))
+        };
+        let from_metadata = || {
+            let node = module.attached(module[func].attachments, module.find_name("reqd_work_group_size")?)?;
+            padded(module.node(node).operands.iter().map(|&size| module.md_as_u64(size?)).collect::<Option<_>>()?)
+        };
+        let from_attribute = || {
+            let sizes = module.function_attrs(module.function(func).attrs).string(module.find_name("nvvm.reqntid")?)?;
+            padded(module.text(sizes).split(',').map(|size| size.trim().parse().ok()).collect::<Option<_>>()?)
+        };
+        let from_annotations = || {
+            let sizes = ["reqntidx", "reqntidy", "reqntidz"].map(|key| self.annotation(module, func, key));
+            sizes.iter().any(Option::is_some).then(|| sizes.map(|size| size.unwrap_or(1)))
+        };
+        from_metadata().or_else(from_attribute).or_else(from_annotations)
+    }
+}
+
+/// What a kernel's parameter takes from the host.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParamKind {
+    /// A pointer to a buffer.
+    Buffer,
+    /// A pointer to memory that the work-group shares.
+    Local,
+    /// A value of this type.
+    Value(Type),
+    /// A value of this type behind a `byval` or `byref` pointer.
+    Indirect(Type),
+}
+
+impl ParamKind {
+    /// What the parameter of `func` at `position` takes.
+    pub fn of(module: &Module, func: Func, position: usize) -> Self {
+        let ty = module.signature(func).params[position];
+        let attrs = module.param_attrs(module.function(func).attrs, position);
+        match (attrs.get(AttrKind::ByVal).or(attrs.get(AttrKind::ByRef)), module.address_space(ty)) {
+            (Some(Attr::Type(_, value)), _) => Self::Indirect(value),
+            (_, Some(Target::LOCAL_SPACE)) => Self::Local,
+            (_, Some(_)) => Self::Buffer,
+            (_, None) => Self::Value(ty),
+        }
+    }
+}

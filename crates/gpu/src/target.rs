@@ -1,0 +1,87 @@
+//! The GPU targets, and the facts in which they differ.
+
+use sinter_ir::{CallingConv, Module, Type};
+
+/// A family of GPUs that share their address spaces, kernel marking and work-item builtins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// `spir`, `spir64`, `spirv32` and `spirv64`: OpenCL and SYCL.
+    Spir,
+    /// `nvptx` and `nvptx64`.
+    Nvptx,
+    /// `amdgcn`.
+    Amdgcn,
+}
+
+/// A module whose triple names no GPU that sinter knows.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}; it must be for spir, spirv, nvptx or amdgcn", if .triple.is_empty() {
+    "the module has no target triple".to_owned()
+} else {
+    format!("the module is for `{}`", .triple)
+})]
+pub struct UnknownTarget {
+    triple: String,
+}
+
+impl Target {
+    /// The address space of buffers.
+    pub const GLOBAL_SPACE: u32 = 1;
+    /// The address space that a work-group shares.
+    pub const LOCAL_SPACE: u32 = 3;
+
+    /// The target that a module's triple names.
+    pub fn of(module: &Module) -> Result<Self, UnknownTarget> {
+        match module.triple.split('-').next().unwrap_or_default() {
+            arch if arch.starts_with("spir") => Ok(Self::Spir),
+            "nvptx" | "nvptx64" => Ok(Self::Nvptx),
+            "amdgcn" => Ok(Self::Amdgcn),
+            _ => Err(UnknownTarget { triple: module.triple.clone() }),
+        }
+    }
+
+    /// The address space of a work-item's own memory.
+    pub fn private_space(self) -> u32 {
+        if self == Self::Amdgcn { 5 } else { 0 }
+    }
+
+    /// The address space whose pointers reach all the others.
+    pub fn flat_space(self) -> u32 {
+        if self == Self::Spir { 4 } else { 0 }
+    }
+
+    /// The address space of memory that does not change during a launch.
+    pub fn constant_space(self) -> u32 {
+        if self == Self::Spir { 2 } else { 4 }
+    }
+
+    /// The type in which the hardware's ids and sizes come.
+    pub fn index_type(self, module: &Module) -> Type {
+        let is_narrow = matches!(module.triple.split('-').next(), Some("spir" | "spirv32"));
+        if self == Self::Spir && !is_narrow { Type::I64 } else { Type::I32 }
+    }
+
+    /// The convention of functions that are not kernels.
+    pub fn function_conv(self) -> CallingConv {
+        if self == Self::Spir { CallingConv::SPIR_FUNC } else { CallingConv::C }
+    }
+
+    /// The convention that makes a function a kernel. On NVPTX an annotation does so too.
+    pub fn kernel_conv(self) -> CallingConv {
+        match self {
+            Self::Spir => CallingConv::SPIR_KERNEL,
+            Self::Nvptx => CallingConv::PTX_KERNEL,
+            Self::Amdgcn => CallingConv::AMDGPU_KERNEL,
+        }
+    }
+
+    /// The named metadata that lists kernels and their properties.
+    pub fn annotation_list(self) -> Option<&'static str> {
+        match self {
+            Self::Spir => None,
+            Self::Nvptx => Some("nvvm.annotations"),
+            Self::Amdgcn => Some("amdgcn.annotations"),
+        }
+    }
+}
