@@ -33,12 +33,13 @@ impl Target {
 
     /// The target that a module's triple names.
     pub fn of(module: &Module) -> Result<Self, UnknownTarget> {
-        match module.triple.split('-').next().unwrap_or_default() {
-            arch if arch.starts_with("spir") => Ok(Self::Spir),
-            "nvptx" | "nvptx64" => Ok(Self::Nvptx),
-            "amdgcn" => Ok(Self::Amdgcn),
-            _ => Err(UnknownTarget { triple: module.triple.clone() }),
-        }
+        Self::from_triple(&module.triple).ok_or_else(|| UnknownTarget { triple: module.triple.clone() })
+    }
+
+    /// The target that `triple` names, if it is a GPU.
+    pub fn from_triple(triple: &str) -> Option<Self> {
+        let architectures = [("spir", Self::Spir), ("nvptx", Self::Nvptx), ("amdgcn", Self::Amdgcn)];
+        architectures.into_iter().find(|(prefix, _)| triple.starts_with(prefix)).map(|(_, target)| target)
     }
 
     /// The address space of a work-item's own memory.

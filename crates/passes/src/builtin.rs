@@ -1,13 +1,23 @@
 //! The names under which pipeline text knows sinter's own passes.
 
-use crate::ipo::AlwaysInline;
 use crate::manager::Registry;
+use crate::{ipo, scalar};
 
 impl Default for Registry {
     /// A registry of all of sinter's passes.
     fn default() -> Self {
         let mut registry = Self::empty();
-        registry.add_module_pass("always-inline", |_| Ok(AlwaysInline));
+        registry.add_module_pass("always-inline", |_| Ok(ipo::AlwaysInline));
+        registry.add_module_pass("globaldce", |_| Ok(ipo::GlobalDce));
+        registry.add_function_pass("adce", |_| Ok(scalar::Adce));
+        registry.add_function_pass("dce", |_| Ok(scalar::Dce));
+        registry.add_function_pass("early-cse", |_| Ok(scalar::EarlyCse));
+        registry.add_function_pass("instsimplify", |_| Ok(scalar::InstSimplify));
+        registry.add_function_pass("jump-threading", |_| Ok(scalar::JumpThreading));
+        registry.add_function_pass("mem2reg", |_| Ok(scalar::Mem2Reg));
+        registry.add_function_pass("sccp", |_| Ok(scalar::Sccp));
+        registry.add_function_pass("simplifycfg", |_| Ok(scalar::SimplifyCfg));
+        registry.add_function_pass("sroa", |_| Ok(scalar::Sroa));
         registry.add_alias("default<O0>", "always-inline");
         registry
     }

@@ -18,6 +18,7 @@ pub mod analysis;
 mod builtin;
 pub mod ipo;
 mod manager;
+pub mod scalar;
 
 pub use manager::{
     Context, FunctionAnalysis, FunctionContext, FunctionPass, ModuleAnalysis, ModulePass, PassError, PassOptions,

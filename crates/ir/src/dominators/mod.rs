@@ -86,7 +86,7 @@ impl Dominators {
 
     /// The iterated dominance frontier of `definitions`, in preorder: where a variable that they set needs phis.
     ///
-    /// Blocks that `is_live_in` refuses get no phi, and so define nothing. No block is walked twice.
+    /// Blocks that `is_live_in` refuses get no phi and are not walked, so the cost follows the variable's live range.
     pub fn iterated_frontier(
         &self,
         cfg: &Cfg,
@@ -110,7 +110,7 @@ impl Dominators {
                         roots.extend(queued(join));
                     }
                 }
-                stack.extend(self.children(block));
+                stack.extend(self.children(block).iter().filter(|&&child| is_live_in(child)));
             }
         }
         frontier.sort_unstable_by_key(|&block| self.tree.rank(block));

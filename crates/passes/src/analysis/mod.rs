@@ -1,11 +1,27 @@
 //! Facts about modules and bodies that passes share. Ask a context for one by its type.
 
+mod address;
+mod alias;
+mod bounds;
 mod call_graph;
+mod effects;
+mod fold;
 mod global_uses;
+mod implied;
+mod loops;
+mod view;
 
+pub use address::Address;
+pub(crate) use alias::is_transfer;
+pub use alias::{Aliases, Location};
+pub use bounds::Bounds;
 pub use call_graph::{CallGraph, named_callee};
+pub use fold::{fold, fold_load};
 pub use global_uses::{GlobalUses, User};
+pub use implied::implied;
+pub use loops::{Loop, Loops};
 use sinter_ir::{Body, Cfg, Dominators, Module};
+pub use view::View;
 
 use crate::manager::{FunctionAnalysis, Preserved};
 
