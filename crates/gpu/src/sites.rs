@@ -55,6 +55,11 @@ impl Record {
         let lane = module.store_size(module.scalar_type(module[global].value_type()))?;
         Some(Self::Variable(Query::from_spirv_name(module.global_name(global))?, lane))
     }
+
+    /// Whether `module` expects the layout that [`Record::fields`] gives.
+    pub fn is_understood(self, module: &Module) -> bool {
+        understood(module, self).is_some()
+    }
 }
 
 /// A pointer into a record, if that is one that sinter knows, with its offset if that is constant.

@@ -1,0 +1,157 @@
+//! The entry points: calling a function and running a plan.
+
+use rustc_hash::FxHashMap;
+use sinter_gpu::Plan;
+use sinter_ir::{Func, Global, Module};
+
+use crate::code::{Pc, Program};
+use crate::error::{Fault, RunError, unsupported};
+use crate::host::{Externals, Host};
+use crate::lane::Lane;
+use crate::launch::Launcher;
+use crate::machine::Machine;
+use crate::memory::{Memory, Site};
+use crate::object::{Role, Sharing};
+use crate::outcome::{Contents, Outcome};
+use crate::shape::lane_count;
+use crate::value::Val;
+
+/// What an [`Interpreter`] checks, and when it gives up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Options {
+    /// Whether launches are checked for data races.
+    pub detect_races: bool,
+    /// The most steps for one call or one plan. A scalar instruction takes about one.
+    pub step_limit: u64,
+    /// The most bytes for buffers, variables, stacks and the history that finds races.
+    pub memory_limit: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { detect_races: true, step_limit: 4_000_000_000, memory_limit: 2 << 30 }
+    }
+}
+
+/// Runs the functions of one module, which must be [valid](Module::verify). Globals keep their values between runs.
+pub struct Interpreter<'a> {
+    module: &'a Module,
+    options: Options,
+    program: Program,
+    memory: Memory,
+    externals: Externals<'a>,
+    /// Why the globals could not be set up, after which nothing can run.
+    broken: Option<RunError>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// An interpreter for `module`. Functions are lowered, and globals set up, when they are first needed.
+    pub fn new(module: &'a Module, options: Options) -> Self {
+        let memory = Memory::new(module, options.memory_limit);
+        let broken = module.data_layout().is_big_endian().then(|| unsupported("big-endian targets").into());
+        Self { module, options, program: Program::default(), memory, externals: Externals::default(), broken }
+    }
+
+    /// Supplies a function that the module only declares. If that is done before anything runs, it also takes the
+    /// place of a builtin of this name.
+    pub fn define(
+        &mut self,
+        name: &str,
+        function: impl FnMut(&mut Host<'_>, &[Val]) -> Result<Val, Box<dyn std::error::Error>> + 'a,
+    ) {
+        self.externals.insert(name.into(), Box::new(function));
+    }
+
+    /// The program's memory, to set up arguments and read results.
+    pub fn host(&mut self) -> Host<'_> {
+        Host { memory: &mut self.memory, site: Site { module: self.module, program: &self.program, pc: Pc::MAX } }
+    }
+
+    /// Calls a function that the module defines.
+    pub fn call(&mut self, name: &str, arguments: &[Val]) -> Result<Val, RunError> {
+        let module = self.module;
+        let func = module.find_function(name).filter(|&func| module.is_defined(func));
+        let func = func.ok_or_else(|| Fault::UndefinedSymbol(name.into()))?;
+        let signature = module.signature(func);
+        if signature.params.len() != arguments.len() {
+            let (expected, found) = (format!("{} arguments", signature.params.len()), arguments.len().to_string());
+            return Err(Fault::Mismatch { expected, found }.into());
+        }
+        lane_count(module, signature.result)?;
+        let mut lanes = Vec::new();
+        for (argument, &ty) in arguments.iter().zip(&signature.params) {
+            lane_count(module, ty)?;
+            argument.write(module, ty, &mut lanes)?;
+        }
+        self.prepare(func.into())?;
+        let mut machine = self.machine();
+        let routine = machine.program.routines[func].as_ref().expect("it was just lowered");
+        let thread = machine.run_alone(routine, &lanes)?;
+        Ok(Val::read(module, signature.result, &mut &thread.registers[..]))
+    }
+
+    /// What a variable that the module defines holds now.
+    pub fn global(&mut self, name: &str) -> Result<Contents, RunError> {
+        let is_variable = |&global: &Global| self.module[global].as_variable().is_some() && self.module.is_defined(global);
+        let global = self.module.find_global(name).filter(is_variable);
+        let address = self.prepare(global.ok_or_else(|| Fault::UndefinedSymbol(name.into()))?)?;
+        Ok(self.memory.object_mut(address).contents())
+    }
+
+    /// Runs the launches of a plan on fresh buffers.
+    pub fn run(&mut self, plan: &Plan) -> Result<Outcome, RunError> {
+        let kernels = plan.bind(self.module).map_err(Fault::from)?;
+        kernels.iter().try_for_each(|&kernel| self.prepare(kernel.into()).map(drop))?;
+        let mut buffers = FxHashMap::default();
+        let outcome = self.run_on(plan, &kernels, &mut buffers);
+        plan.buffers.keys().filter_map(|name| buffers.get(name.as_str())).for_each(|&buffer| self.memory.free(buffer));
+        outcome
+    }
+
+    fn run_on<'p>(
+        &mut self,
+        plan: &'p Plan,
+        kernels: &[Func],
+        buffers: &mut FxHashMap<&'p str, Lane>,
+    ) -> Result<Outcome, RunError> {
+        for (name, buffer) in &plan.buffers {
+            let (role, fill) = (Role::Named(format!("the buffer `{name}`")), || buffer.initial_contents().ok());
+            buffers.insert(name, self.memory.provide((buffer.byte_size(), 1), role, Sharing::Global, fill)?);
+        }
+        let detect_races = self.options.detect_races;
+        let mut machine = self.machine();
+        for (index, launch) in plan.launches.iter().zip(kernels.iter().copied()).enumerate() {
+            let result = Launcher::run(&mut machine, launch, buffers, detect_races);
+            result.map_err(|error| RunError { launch: Some(index), ..error })?;
+        }
+        let kept = plan.buffers.iter().filter(|(_, buffer)| !buffer.temp);
+        let contents = kept.map(|(name, _)| (name.clone(), self.memory.object_mut(buffers[name.as_str()]).contents()));
+        Ok(Outcome { buffers: contents.collect() })
+    }
+
+    fn machine(&mut self) -> Machine<'_, 'a> {
+        let Self { module, program, memory, externals, options, .. } = self;
+        Machine { module, program, memory, externals, place: None, step_limit: options.step_limit, steps: 0 }
+    }
+
+    /// Lowers and initialises all that `root` can reach, and returns its address.
+    fn prepare(&mut self, root: Global) -> Result<Lane, RunError> {
+        if let Some(error) = &self.broken {
+            return Err(error.clone());
+        }
+        self.try_prepare(root).inspect_err(|error| self.broken = Some(error.clone()))
+    }
+
+    fn try_prepare(&mut self, root: Global) -> Result<Lane, RunError> {
+        let Self { module, program, memory, externals, .. } = self;
+        let is_external = |name: &[u8]| externals.contains_key(name);
+        let library = crate::lower::Library { is_external: &is_external, builtin: crate::builtins::lower_call };
+        let lowered = crate::lower::reachable_from(module, program, memory, library, root)?;
+        for (address, initialiser) in lowered.initialisers {
+            let sharing = std::mem::take(&mut self.memory.object_mut(address).sharing);
+            self.machine().run_alone(&initialiser, &[])?;
+            self.memory.object_mut(address).sharing = sharing;
+        }
+        Ok(lowered.address)
+    }
+}

@@ -1,0 +1,50 @@
+//! Calls. One to a builtin becomes the steps that do its work.
+
+use sinter_ir::{AttrKind, Body, Func, Inst, Intrinsic, Type};
+
+use super::{Lowering, Reg};
+use crate::code::{CallSite, Step};
+use crate::error::Result;
+
+/// The functions that a module may use without defining them.
+#[derive(Clone, Copy)]
+pub(crate) struct Library<'a> {
+    /// Whether the embedder supplies a function of this name.
+    pub(crate) is_external: &'a dyn Fn(&[u8]) -> bool,
+    /// Lowers a call with this result and these arguments, and says whether the function is a builtin.
+    pub(crate) builtin: fn(&mut Lowering<'_>, Func, Reg, &[Reg]) -> Result<bool>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, body: &Body, inst: Inst, ty: Type) -> Result<()> {
+        let module = self.module;
+        if module.called_intrinsic(body, inst) == Some(Intrinsic::NoAliasScopeDecl) {
+            return Ok(());
+        }
+        let result = self.operand(body, inst.into())?;
+        let mut arguments = Vec::new();
+        for (position, &argument) in body.arguments(inst).iter().enumerate() {
+            arguments.push(self.operand(body, argument)?);
+            if module.argument_attr(body, inst, position, AttrKind::NoUndef).is_some() {
+                self.require_defined(arguments[position], "a `noundef` argument");
+            }
+        }
+        let callee = body.callee(inst).expect("a call has a callee");
+        let func = callee.as_const().and_then(|callee| module.as_func(module.strip_const_casts(callee).as_global()?));
+        if let Some(func) = func.filter(|&func| !module.is_defined(func))
+            && !(self.library.is_external)(module.global_name(func))
+            && (self.library.builtin)(self, func, result, &arguments)?
+        {
+            return Ok(());
+        }
+        let site = CallSite {
+            callee: self.operand(body, callee)?.slot,
+            ty,
+            argument_types: arguments.iter().map(|argument| argument.ty).collect(),
+            arguments: arguments.iter().flat_map(|argument| argument.slots()).collect(),
+            result: result.slot,
+        };
+        self.emit(Step::Call(Box::new(site)));
+        Ok(())
+    }
+}
