@@ -4,6 +4,7 @@ mod failure;
 mod input;
 mod opt;
 mod output;
+mod run;
 mod threads;
 
 use std::ffi::OsString;
@@ -29,6 +30,8 @@ struct Cli {
 enum Command {
     /// Read a module, verify it, run passes on it and write it
     Opt(opt::Args),
+    /// Run a launch plan in the interpreter, checking for races, and print a digest of its buffers
+    Run(run::Args),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +43,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
     threads::start(cli.threads)?;
     match cli.command {
         Command::Opt(args) => opt::run(args),
+        Command::Run(args) => run::run(args),
     }
 }
 

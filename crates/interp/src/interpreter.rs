@@ -92,7 +92,8 @@ impl<'a> Interpreter<'a> {
 
     /// What a variable that the module defines holds now.
     pub fn global(&mut self, name: &str) -> Result<Contents, RunError> {
-        let is_variable = |&global: &Global| self.module[global].as_variable().is_some() && self.module.is_defined(global);
+        let is_variable =
+            |&global: &Global| self.module[global].as_variable().is_some() && self.module.is_defined(global);
         let global = self.module.find_global(name).filter(is_variable);
         let address = self.prepare(global.ok_or_else(|| Fault::UndefinedSymbol(name.into()))?)?;
         Ok(self.memory.object_mut(address).contents())

@@ -55,7 +55,8 @@ fn decode(module: &Module, ty: sinter_ir::Type, image: &Object, offset: usize, l
         return Ok(());
     }
     members(module, ty).enumerate().try_for_each(|(index, member)| {
-        let is_packed = !module.is_aggregate(ty) && scalar_width(module, member) != module.alloc_size(member).map(|size| size as u32 * 8);
+        let is_packed = !module.is_aggregate(ty)
+            && scalar_width(module, member) != module.alloc_size(member).map(|size| size as u32 * 8);
         let start = module.member_offset(ty, index as u64).filter(|_| !is_packed);
         let start = start.ok_or_else(|| unsupported(format!("arguments of type `{}`", module.speller().ty(ty))))?;
         decode(module, member, image, offset + start as usize, lanes)

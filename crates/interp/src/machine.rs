@@ -109,7 +109,8 @@ impl<'a> Machine<'a, '_> {
     /// Registers are not cleared, since every one is written before it is read.
     fn push_frame(&mut self, thread: &mut Thread, routine: &Routine, return_to: Pc, result: usize) -> Result<usize> {
         let base = thread.frames.last().map_or(0, |frame| frame.end);
-        let frame = Frame { base, end: base + routine.slots as usize, stack_len: thread.stack.len(), return_to, result };
+        let frame =
+            Frame { base, end: base + routine.slots as usize, stack_len: thread.stack.len(), return_to, result };
         self.memory.charge(frame.cost())?;
         if thread.registers.len() < frame.end {
             thread.registers.resize(frame.end, Lane::default());
@@ -150,7 +151,13 @@ impl<'a> Machine<'a, '_> {
     }
 
     /// Runs up to the next call, return or barrier. The frame's own stack objects start at `stack_len`.
-    fn run_frame(&mut self, pc: &mut Pc, registers: &mut [Lane], stack: &mut Vec<Lane>, stack_len: usize) -> Result<()> {
+    fn run_frame(
+        &mut self,
+        pc: &mut Pc,
+        registers: &mut [Lane],
+        stack: &mut Vec<Lane>,
+        stack_len: usize,
+    ) -> Result<()> {
         let steps = &self.program.steps[..];
         loop {
             self.count(1)?;
@@ -192,7 +199,8 @@ impl<'a> Machine<'a, '_> {
                 }
                 Step::StackSave(to) => (to, Lane::of(stack.len() as u64)),
                 Step::Query { to, width, query, axis } => {
-                    let place = self.place.as_ref().ok_or_else(|| unsupported("work-item functions outside a launch"))?;
+                    let place =
+                        self.place.as_ref().ok_or_else(|| unsupported("work-item functions outside a launch"))?;
                     let axis = get(axis).decide("the dimension of a work-item function")?;
                     (to, Lane::of(query.answer(axis, &place.range, place.local, place.position) & mask(width)))
                 }
@@ -369,7 +377,12 @@ fn splice(into: Lane, from: Lane, shifts: (u8, u8), len: u8) -> Lane {
     if shifts.1 == 0 {
         return piece;
     }
-    Lane { bits: into.bits | piece.bits, unknown: into.unknown | piece.unknown, poison: into.poison | piece.poison, ..into }
+    Lane {
+        bits: into.bits | piece.bits,
+        unknown: into.unknown | piece.unknown,
+        poison: into.poison | piece.poison,
+        ..into
+    }
 }
 
 fn apply(Apply { result, operands, formula }: &Apply, registers: &mut [Lane]) {
@@ -380,7 +393,9 @@ fn apply(Apply { result, operands, formula }: &Apply, registers: &mut [Lane]) {
     let out = &mut registers[result.slots()];
     match if is_poison { None } else { formula(&values) } {
         None => out.fill(Lane::POISON),
-        Some(_) if is_unknown => out.iter_mut().zip(limb_widths(result.width)).for_each(|(to, width)| *to = Lane::undef(width)),
+        Some(_) if is_unknown => {
+            out.iter_mut().zip(limb_widths(result.width)).for_each(|(to, width)| *to = Lane::undef(width))
+        }
         Some(value) if value.width() <= 64 => out[0] = Lane::of(value.low_u64() & mask(result.width.min(64) as u8)),
         Some(value) => out.iter_mut().zip(Lane::split(&value)).for_each(|(to, limb)| *to = limb),
     }

@@ -105,7 +105,7 @@ impl Memory {
     /// Counts `bytes` against the limit.
     #[inline]
     pub(crate) fn charge(&mut self, bytes: u64) -> Result<()> {
-        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| Fault::MemoryLimit(self.limit))?;
+        self.budget = self.budget.checked_sub(bytes).ok_or(Fault::MemoryLimit(self.limit))?;
         Ok(())
     }
 
@@ -235,7 +235,8 @@ impl Memory {
                 Err(Alarm::OutOfMemory) => return Err(Fault::MemoryLimit(self.limit).into()),
                 Err(Alarm::Race(Conflict { offset, kind: earlier_kind, earlier })) => {
                     self.rival = earlier.item;
-                    let (object, earlier) = (site.describe(object), site.location(earlier.pc).unwrap_or_default().into());
+                    let (object, earlier) =
+                        (site.describe(object), site.location(earlier.pc).unwrap_or_default().into());
                     return Err(Fault::Race { object, offset, kind, earlier_kind, earlier }.into());
                 }
             }
@@ -244,7 +245,14 @@ impl Memory {
     }
 
     #[cold]
-    fn refusal(&self, site: Site<'_>, kind: AccessKind, pointer: Lane, part: (u64, u64), align_mask: u64) -> Box<Fault> {
+    fn refusal(
+        &self,
+        site: Site<'_>,
+        kind: AccessKind,
+        pointer: Lane,
+        part: (u64, u64),
+        align_mask: u64,
+    ) -> Box<Fault> {
         let undefined = pointer.decide("an address").err();
         let Some(found) = self.object(pointer).filter(|_| pointer.unknown == 0) else {
             return undefined.unwrap_or_else(|| Fault::InvalidPointer { kind, address: pointer.bits }.into());
@@ -254,7 +262,9 @@ impl Memory {
         // Leaving an object makes an `inbounds` pointer poison, but the cause is the better thing to report.
         Box::new(match (&found.role, undefined) {
             (Role::Missing(global), _) => Fault::UndefinedSymbol(site.module.global_text(*global).into()),
-            _ if offset.saturating_add(size) > len => Fault::OutOfBounds { kind, object, offset: offset as i64, size, len },
+            _ if offset.saturating_add(size) > len => {
+                Fault::OutOfBounds { kind, object, offset: offset as i64, size, len }
+            }
             (_, Some(undefined)) => *undefined,
             _ if pointer.bits & align_mask != 0 => Fault::Misaligned { kind, object, offset, align: align_mask + 1 },
             _ => Fault::ReadOnly { object },

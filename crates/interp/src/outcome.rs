@@ -32,7 +32,8 @@ impl Contents {
     pub fn first_change(&self, original: &Self) -> Option<usize> {
         let unknown = |contents: &Self, at: usize| contents.unknown.get(at).copied().unwrap_or(0);
         let common = self.bytes.len().min(original.bytes.len());
-        let changed = |&at: &usize| (self.bytes[at] ^ original.bytes[at] | unknown(self, at)) & !unknown(original, at) != 0;
+        let changed =
+            |&at: &usize| (self.bytes[at] ^ original.bytes[at] | unknown(self, at)) & !unknown(original, at) != 0;
         (0..common).find(changed).or((self.bytes.len() != original.bytes.len()).then_some(common))
     }
 }

@@ -73,7 +73,8 @@ fn charge(budget: &mut u64, witnesses: usize) -> Result<(), Alarm> {
 impl Shadow {
     /// Forgets everything, and gives its memory back to `budget`.
     pub(crate) fn clear(&mut self, budget: &mut u64) {
-        *budget += std::mem::take(self).tables.iter().flatten().map(|table| size_of_val(&table[..]) as u64).sum::<u64>();
+        *budget +=
+            std::mem::take(self).tables.iter().flatten().map(|table| size_of_val(&table[..]) as u64).sum::<u64>();
     }
 
     /// Checks and remembers an access to some `bytes`, which are not empty, of an object of `len` bytes.

@@ -103,7 +103,7 @@ impl Real {
     pub(crate) fn class(self, bits: u64) -> u64 {
         in_format!(self, F => {
             let value = F::from_bits(bits.into());
-            let rank = [value.is_zero(), value.is_denormal(), value.is_normal(), true].iter().take_while(|is| !**is);
+            let rank = [value.is_zero(), value.is_denormal(), value.is_normal(), true].into_iter().take_while(|is| !is);
             match (value.is_nan(), value.is_negative()) {
                 (true, _) => 2 >> u8::from(value.is_signaling()),
                 (false, true) => 0x20 >> rank.count(),

@@ -20,7 +20,8 @@ pub(crate) fn int(op: BinaryOp, flags: Flags, width: u8, left: Lane, right: Lane
     }
     let fits = |value: Option<u64>| value.is_some_and(|value| value <= all);
     let fits_signed = |value: Option<i64>| value.is_some_and(|value| signed(value as u64, width) == value);
-    let wraps = |unsigned, signed| flags.contains(Flags::NUW) && !unsigned || flags.contains(Flags::NSW) && !signed;
+    let wraps =
+        |unsigned: bool, signed: bool| flags.contains(Flags::NUW) && !unsigned || flags.contains(Flags::NSW) && !signed;
     let inexact = |lost: u64| flags.contains(Flags::EXACT) && lost != 0;
     let (bits, poison) = match op {
         BinaryOp::Add => (a.wrapping_add(b), wraps(fits(a.checked_add(b)), fits_signed(sa.checked_add(sb)))),

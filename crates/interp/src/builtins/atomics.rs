@@ -21,13 +21,17 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
     let (align, has_result) = (align_of(result.ty), lowering.width_of(result.ty) > 0);
     match (name, values) {
         ("load" | "Load", _) if has_result => lowering.transfer(AccessKind::AtomicRead, result, pointer, 0, align)?,
-        ("store" | "Store", &[value, ..]) => lowering.transfer(AccessKind::AtomicWrite, value, pointer, 0, align_of(value.ty))?,
+        ("store" | "Store", &[value, ..]) => {
+            lowering.transfer(AccessKind::AtomicWrite, value, pointer, 0, align_of(value.ty))?
+        }
         ("init", &[value]) => lowering.transfer(AccessKind::Write, value, pointer, 0, align_of(value.ty))?,
         ("inc" | "IIncrement" | "dec" | "IDecrement", []) if lowering.is_int(result) => {
             let step = lowering.number(result.ty, if matches!(name, "inc" | "IIncrement") { 1 } else { -1 })?;
             lowering.update(RmwOp::Add, result, pointer, step, align)?;
         }
-        ("cmpxchg" | "CompareExchange" | "CompareExchangeWeak", &[a, b]) if has_result && [a.ty, b.ty] == [result.ty; 2] => {
+        ("cmpxchg" | "CompareExchange" | "CompareExchangeWeak", &[a, b])
+            if has_result && [a.ty, b.ty] == [result.ty; 2] =>
+        {
             lowering.compare_exchange(result, pointer, if opencl.is_some() { [a, b] } else { [b, a] }, align)?;
         }
         ("compare_exchange_strong" | "compare_exchange_weak", &[place, new, ..])

@@ -85,7 +85,9 @@ fn function(name: &str, arguments: usize) -> Option<Function> {
         ("clz", 1) => |domain, x| domain.number(x[0].leading_zeros()),
         ("ctz", 1) => |domain, x| domain.number(x[0].trailing_zeros()),
         ("popcount" | "__spirv_BitCount", 1) => |domain, x| domain.number(x[0].count_ones()),
-        ("bswap", 1) => |domain, x| Int::from_le_bytes(domain.width, &x[0].to_le_bytes().into_iter().rev().collect::<Vec<_>>()),
+        ("bswap", 1) => {
+            |domain, x| Int::from_le_bytes(domain.width, &x[0].to_le_bytes().into_iter().rev().collect::<Vec<_>>())
+        }
         ("bit_reverse" | "__spirv_BitReverse", 1) => |domain, x| {
             let push = |reversed: Int, at| reversed.shl(1).or(&domain.number(x[0].bit(at).into()));
             (1..domain.width).fold(domain.number(x[0].bit(0).into()), push)

@@ -70,13 +70,21 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, intrinsic: Intrinsic, call: Cal
         (ReduceFMin | ReduceFMax, _) => {
             let (real, choose) = (lowering.real(result)?, if intrinsic == ReduceFMin { f64::min } else { f64::max });
             lowering.across(result, arguments, move |x| {
-                Some(Int::new(domain.width, real.encode(x.iter().map(|lane| real.decode(lane.low_u64())).reduce(choose)?)))
+                Some(Int::new(
+                    domain.width,
+                    real.encode(x.iter().map(|lane| real.decode(lane.low_u64())).reduce(choose)?),
+                ))
             });
         }
         (Expect, &[value, _]) => lowering.copy(result, value),
         (PtrMask, &[pointer, mask]) => lowering.binary(BinaryOp::And, Flags::empty(), result, pointer, mask)?,
         (Memcpy | Memmove, &[to, from, len, ..]) => {
-            lowering.emit(Step::Memmove { to: to.slot, from: from.slot, len: len.slot, may_overlap: intrinsic == Memmove });
+            lowering.emit(Step::Memmove {
+                to: to.slot,
+                from: from.slot,
+                len: len.slot,
+                may_overlap: intrinsic == Memmove,
+            });
         }
         (Memset, &[to, byte, len, ..]) => lowering.emit(Step::Memset { to: to.slot, byte: byte.slot, len: len.slot }),
         (LifetimeStart | LifetimeEnd, &[.., pointer]) => lowering.emit(Step::Forget(pointer.slot)),
@@ -93,7 +101,8 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, intrinsic: Intrinsic, call: Cal
 fn with_overflow(lowering: &mut Lowering<'_>, call: Call<'_>, domain: Domain, exact: fn(Domain, &[Int]) -> Int) {
     let (value, overflowed) = (lowering.member(call.result, 0), lowering.member(call.result, 1));
     lowering.lanewise(value, call.arguments, move |x| Some(exact(domain, x).trunc(domain.width)));
-    lowering.lanewise(overflowed, call.arguments, move |x| Some(Int::new(1, (!domain.holds(&exact(domain, x))).into())));
+    lowering
+        .lanewise(overflowed, call.arguments, move |x| Some(Int::new(1, (!domain.holds(&exact(domain, x))).into())));
 }
 
 /// Combines a start value, if there is one, and then the lanes in order.

@@ -109,8 +109,24 @@ fn binary(name: &str) -> Option<fn(f64, f64) -> f64> {
         "maximum" => libm::fmaximum,
         "minimumnum" => libm::fminimum_num,
         "maximumnum" => libm::fmaximum_num,
-        "minmag" => |x, y| if x.abs() < y.abs() { x } else if y.abs() < x.abs() { y } else { x.min(y) },
-        "maxmag" => |x, y| if x.abs() > y.abs() { x } else if y.abs() > x.abs() { y } else { x.max(y) },
+        "minmag" => |x, y| {
+            if x.abs() < y.abs() {
+                x
+            } else if y.abs() < x.abs() {
+                y
+            } else {
+                x.min(y)
+            }
+        },
+        "maxmag" => |x, y| {
+            if x.abs() > y.abs() {
+                x
+            } else if y.abs() > x.abs() {
+                y
+            } else {
+                x.max(y)
+            }
+        },
         "copysign" => f64::copysign,
         "divide" => |x, y| x / y,
         "fdim" => libm::fdim,
@@ -153,7 +169,9 @@ fn test(name: &str) -> Option<fn(f64, f64) -> bool> {
         "isgreaterequal" | "FOrdGreaterThanEqual" => |x, y| x >= y,
         "isless" | "FOrdLessThan" => |x, y| x < y,
         "islessequal" | "FOrdLessThanEqual" => |x, y| x <= y,
-        "islessgreater" | "LessOrGreater" | "FOrdNotEqual" => |x, y| x.partial_cmp(&y).is_some_and(|order| order.is_ne()),
+        "islessgreater" | "LessOrGreater" | "FOrdNotEqual" => {
+            |x, y| x.partial_cmp(&y).is_some_and(|order| order.is_ne())
+        }
         "isordered" | "Ordered" => |x, y| x.partial_cmp(&y).is_some(),
         "isunordered" | "Unordered" | "isnan" | "IsNan" => |x, y| x.partial_cmp(&y).is_none(),
         "isinf" | "IsInf" => |x, _| x.is_infinite(),
@@ -177,10 +195,14 @@ impl Lowering<'_> {
         self.lanewise(result, operands, move |x| {
             let mut values = [0.0; 3];
             for ((value, bits), format) in values.iter_mut().zip(x).zip(&formats) {
-                *value = format.map_or(bits.to_i64().map(|int| int as f64), |real| Some(real.decode(bits.low_u64())))?;
+                *value =
+                    format.map_or(bits.to_i64().map(|int| int as f64), |real| Some(real.decode(bits.low_u64())))?;
             }
             let value = formula(values);
-            Some(result_format.map_or_else(|| Int::from_i64(width, value as i64), |real| Int::new(width, real.encode(value))))
+            Some(
+                result_format
+                    .map_or_else(|| Int::from_i64(width, value as i64), |real| Int::new(width, real.encode(value))),
+            )
         });
         Ok(())
     }
@@ -190,7 +212,10 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
     let Call { result, arguments, .. } = call;
     let name = call.name.strip_prefix("native_").or(call.name.strip_prefix("half_")).unwrap_or(call.name);
     let Some(&first) = arguments.first().filter(|&&first| lowering.is_float(first)) else { return Ok(false) };
-    if let &[value, pointer] = arguments && lowering.is_pointer(pointer) && result.ty == value.ty {
+    if let &[value, pointer] = arguments
+        && lowering.is_pointer(pointer)
+        && result.ty == value.ty
+    {
         return with_second_result(lowering, name, result, value, pointer);
     }
     if lowering.is_int(result) {
@@ -249,7 +274,8 @@ fn classify(lowering: &mut Lowering<'_>, call: Call<'_>, first: Reg) -> Result<b
     match (call.name, test(call.name)) {
         _ if call.arguments.len() > 2 || last.ty != first.ty => return Ok(false),
         (_, Some(test)) => {
-            lowering.in_doubles(call.result, &[first, last], move |[x, y, _]| f64::from(truth * i8::from(test(x, y))))?;
+            lowering
+                .in_doubles(call.result, &[first, last], move |[x, y, _]| f64::from(truth * i8::from(test(x, y))))?;
         }
         ("isnormal" | "__spirv_IsNormal", _) => {
             const NORMAL: u64 = 0x108;
@@ -258,9 +284,8 @@ fn classify(lowering: &mut Lowering<'_>, call: Call<'_>, first: Reg) -> Result<b
                 Some(Int::from_i64(width, (truth * i8::from(real.class(x[0].low_u64()) & NORMAL != 0)).into()))
             });
         }
-        ("ilogb", _) => lowering.in_doubles(call.result, &[first], |[x, ..]| {
-            if x.is_nan() { i32::MAX } else { libm::ilogb(x) }.into()
-        })?,
+        ("ilogb", _) => lowering
+            .in_doubles(call.result, &[first], |[x, ..]| if x.is_nan() { i32::MAX } else { libm::ilogb(x) }.into())?,
         _ => return Ok(false),
     }
     Ok(true)
@@ -278,7 +303,8 @@ fn with_second_result(lowering: &mut Lowering<'_>, name: &str, result: Reg, valu
         _ => return Ok(false),
     };
     let is_int = matches!(name, "frexp" | "lgamma_r");
-    let second = lowering.temporary(if is_int { module.shaped_like(value.ty, sinter_ir::Type::I32) } else { value.ty })?;
+    let second =
+        lowering.temporary(if is_int { module.shaped_like(value.ty, sinter_ir::Type::I32) } else { value.ty })?;
     let limit = if name == "fract" { below_one } else { f64::INFINITY };
     lowering.in_doubles(result, &[value], move |[x, ..]| parts(x).0.clamp(f64::NEG_INFINITY, limit))?;
     lowering.in_doubles(second, &[value], move |[x, ..]| parts(x).1)?;

@@ -18,7 +18,9 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
         (_, &[index, pointer, ..]) if name.starts_with("vload") && is_place(index, pointer) && is_number(result) => {
             transfer(lowering, call, AccessKind::Read, result, [index, pointer])?;
         }
-        (_, &[value, index, pointer, ..]) if name.starts_with("vstore") && is_place(index, pointer) && is_number(value) => {
+        (_, &[value, index, pointer, ..])
+            if name.starts_with("vstore") && is_place(index, pointer) && is_number(value) =>
+        {
             return transfer(lowering, call, AccessKind::Write, value, [index, pointer]);
         }
         ("prefetch", [_, _]) => {}
@@ -42,7 +44,9 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
             });
         }
         ("shuffle", &[source, mask]) | ("shuffle2", &[source, _, mask])
-            if lowering.is_int(mask) && has_lanes_of_result(source) && arguments[arguments.len() - 2].ty == source.ty =>
+            if lowering.is_int(mask)
+                && has_lanes_of_result(source)
+                && arguments[arguments.len() - 2].ty == source.ty =>
         {
             let sources = &arguments[..arguments.len() - 1];
             let last = lowering.number(mask.ty, i64::from(lowering.vector_len(source)) * sources.len() as i64 - 1)?;
@@ -52,7 +56,9 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
                 lowering.choose_lane(lowering.element(result, lane), sources, lowering.element(indices, lane))?;
             }
         }
-        (_, &[first] | &[first, _]) if lowering.is_float(result) && arguments.iter().all(|other| other.ty == first.ty) => {
+        (_, &[first] | &[first, _])
+            if lowering.is_float(result) && arguments.iter().all(|other| other.ty == first.ty) =>
+        {
             return if has_lanes_of_result(first) { geometric(lowering, name, result, arguments) } else { Ok(false) };
         }
         _ => return Ok(false),
@@ -61,18 +67,30 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
 }
 
 /// `vload4`, `vstorea_half3_rtz` and the like.
-fn transfer(lowering: &mut Lowering<'_>, call: Call<'_>, kind: AccessKind, value: Reg, [index, base]: [Reg; 2]) -> Result<bool> {
+fn transfer(
+    lowering: &mut Lowering<'_>,
+    call: Call<'_>,
+    kind: AccessKind,
+    value: Reg,
+    [index, base]: [Reg; 2],
+) -> Result<bool> {
     // SPIR-V passes the rounding mode as an operand.
     if call.name.ends_with("_r") {
         return Ok(false);
     }
     let (module, is_half) = (lowering.module, call.name.contains("_half"));
     let stored = if is_half { lowering.temporary(module.shaped_like(value.ty, Type::F16))? } else { value };
-    let (lanes, lane_size) = (u64::from(lowering.vector_len(value)), u64::from(lowering.width_of(stored.ty).div_ceil(8)));
+    let (lanes, lane_size) =
+        (u64::from(lowering.vector_len(value)), u64::from(lowering.width_of(stored.ty).div_ceil(8)));
     let stride = lane_size * if call.name.contains("a_half") { lanes.next_power_of_two() } else { lanes };
     let pointer = lowering.temporary(base.ty)?;
     lowering.advance(pointer, base, (index, stride), false);
-    let conversion = |from, to| Conversion { from: Number::Float(from), to: Number::Float(to), saturates: false, round: rounding(call.name) };
+    let conversion = |from, to| Conversion {
+        from: Number::Float(from),
+        to: Number::Float(to),
+        saturates: false,
+        round: rounding(call.name),
+    };
     if is_half && kind.writes() {
         lowering.convert(conversion(lowering.real(value)?, Real::Half), stored, value)?;
     }
@@ -95,7 +113,9 @@ fn geometric(lowering: &mut Lowering<'_>, name: &str, result: Reg, arguments: &[
         ("dot" | "Dot", 2) => |a, b, _| dot(a, b),
         ("length", 1) => |a, _, _| dot(a, a).sqrt(),
         ("distance", 2) => |a, b, _| a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt(),
-        ("normalize", 1) if is_vector => |a, _, lane| if dot(a, a) == 0.0 { a[lane] } else { a[lane] / dot(a, a).sqrt() },
+        ("normalize", 1) if is_vector => {
+            |a, _, lane| if dot(a, a) == 0.0 { a[lane] } else { a[lane] / dot(a, a).sqrt() }
+        }
         ("cross", 2) if is_vector && len >= 3 => |a, b, lane| {
             let (next, last) = ((lane + 1) % 3, (lane + 2) % 3);
             if lane < 3 { a[next] * b[last] - a[last] * b[next] } else { 0.0 }

@@ -60,7 +60,9 @@ impl Conversion {
             _ if (least..limit).contains(&whole) => Some(Int::from_i128(width, whole as i128)),
             _ if !self.saturates => None,
             _ if whole.is_nan() => Some(Int::zero(width)),
-            _ => Some(self.clamp(if whole < 0.0 { Int::signed_min(width + 1) } else { Int::signed_max(width + 1) }, width)),
+            _ => Some(
+                self.clamp(if whole < 0.0 { Int::signed_min(width + 1) } else { Int::signed_max(width + 1) }, width),
+            ),
         }
     }
 
@@ -158,12 +160,33 @@ impl Lowering<'_> {
                 (!poison).then(|| Int::new(1, predicate.accepts(order).into()))
             });
         };
-        self.each_lane([result, left, right], |[to, left, right]| Step::ICmp { predicate, flags, width, to, left, right });
+        self.each_lane([result, left, right], |[to, left, right]| Step::ICmp {
+            predicate,
+            flags,
+            width,
+            to,
+            left,
+            right,
+        });
     }
 
-    pub(super) fn fcmp(&mut self, predicate: FloatPredicate, flags: Flags, result: Reg, left: Reg, right: Reg) -> Result<()> {
+    pub(super) fn fcmp(
+        &mut self,
+        predicate: FloatPredicate,
+        flags: Flags,
+        result: Reg,
+        left: Reg,
+        right: Reg,
+    ) -> Result<()> {
         let real = self.real(left)?;
-        self.each_lane([result, left, right], |[to, left, right]| Step::FCmp { predicate, flags, real, to, left, right });
+        self.each_lane([result, left, right], |[to, left, right]| Step::FCmp {
+            predicate,
+            flags,
+            real,
+            to,
+            left,
+            right,
+        });
         Ok(())
     }
 

@@ -71,11 +71,15 @@ impl Lowering<'_> {
             ConstKind::Poison => lanes.extend(lane_widths(module, data.ty).iter().map(|_| Lane::POISON)),
             ConstKind::Undef => lanes.extend(lane_widths(module, data.ty).into_iter().map(Lane::undef)),
             ConstKind::Bytes(bytes) => lanes.extend(bytes.iter().map(|&byte| Lane::of(byte.into()))),
-            &ConstKind::Global(global) if matches!(module[global].kind, GlobalKind::Variable(_) | GlobalKind::Function(_)) => {
+            &ConstKind::Global(global)
+                if matches!(module[global].kind, GlobalKind::Variable(_) | GlobalKind::Function(_)) =>
+            {
                 lanes.push(self.address(global)?);
             }
             ConstKind::Aggregate(_) | ConstKind::Splat(_) => {
-                for member in (0..module.member_count(data.ty).unwrap_or(0)).filter_map(|at| module.const_member(constant, at)) {
+                for member in
+                    (0..module.member_count(data.ty).unwrap_or(0)).filter_map(|at| module.const_member(constant, at))
+                {
                     if !self.plain_lanes(member, lanes)? {
                         return Ok(false);
                     }

@@ -98,9 +98,11 @@ impl Lowering<'_> {
             }
             // Nothing can unwind, so an `invoke` always goes on normally.
             (Op::Br | Op::Invoke(_), _) => Step::Jump(targets[0]),
-            (Op::CondBr, &[condition, ..]) => {
-                Step::Branch { condition: self.operand(body, condition)?.slot, if_true: targets[0], if_false: targets[1] }
-            }
+            (Op::CondBr, &[condition, ..]) => Step::Branch {
+                condition: self.operand(body, condition)?.slot,
+                if_true: targets[0],
+                if_false: targets[1],
+            },
             (Op::Switch, _) => self.switch(body, inst, targets[0])?,
             (Op::Unreachable, _) => return Err(Fault::Undefined("`unreachable` was reached").into()),
             (op, _) => return Err(unsupported(format!("`{}`", op.keyword()))),
@@ -113,7 +115,8 @@ impl Lowering<'_> {
         let value = self.operand(body, body.operand(inst, 0))?;
         let targets = body.entries(inst).map(|(case, block)| (case, block.index() as Pc));
         if value.slots().len() == 1 {
-            let mut cases: Box<[_]> = targets.filter_map(|(case, block)| Some((self.module.as_u64(case)?, block))).collect();
+            let mut cases: Box<[_]> =
+                targets.filter_map(|(case, block)| Some((self.module.as_u64(case)?, block))).collect();
             cases.sort_unstable();
             return Ok(Step::Switch { value: value.slot, default, cases });
         }

@@ -17,7 +17,14 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub(super) fn gep(&mut self, source: Type, flags: Flags, result: Reg, registers: &[Reg], operands: &[Value]) -> Result<()> {
+    pub(super) fn gep(
+        &mut self,
+        source: Type,
+        flags: Flags,
+        result: Reg,
+        registers: &[Reg],
+        operands: &[Value],
+    ) -> Result<()> {
         let steps = self.module.gep_steps(source, &operands[1..]).ok_or_else(|| unsupported("scalable vectors"))?;
         let mut terms = Vec::new();
         for (step, &reg) in steps.into_iter().zip(&registers[1..]) {
@@ -58,7 +65,14 @@ impl Lowering<'_> {
     }
 
     /// Moves each lane of `value` to or from its place, which starts `offset` bytes from `pointer`.
-    pub(crate) fn transfer(&mut self, kind: AccessKind, value: Reg, pointer: Reg, offset: u64, align: Align) -> Result<()> {
+    pub(crate) fn transfer(
+        &mut self,
+        kind: AccessKind,
+        value: Reg,
+        pointer: Reg,
+        offset: u64,
+        align: Align,
+    ) -> Result<()> {
         let module = self.module;
         if let Some(width) = scalar_width(module, value.ty) {
             for (limb, (slot, width)) in (0..).zip(value.slots().zip(limb_widths(width))) {
@@ -118,7 +132,10 @@ impl Lowering<'_> {
                     _ => libm::fminimum,
                 };
                 self.lanewise(new, &[old, value], move |x| {
-                    Some(Int::new(x[0].width(), real.encode(choose(real.decode(x[0].low_u64()), real.decode(x[1].low_u64())))))
+                    Some(Int::new(
+                        x[0].width(),
+                        real.encode(choose(real.decode(x[0].low_u64()), real.decode(x[1].low_u64()))),
+                    ))
                 });
             }
             None => self.lanewise(new, &[old, value], move |x| Some(updated(op, &x[0], &x[1]))),
@@ -127,7 +144,13 @@ impl Lowering<'_> {
     }
 
     /// `cmpxchg`, which returns whether it wrote.
-    pub(crate) fn compare_exchange(&mut self, old: Reg, pointer: Reg, [expected, new]: [Reg; 2], align: Align) -> Result<Reg> {
+    pub(crate) fn compare_exchange(
+        &mut self,
+        old: Reg,
+        pointer: Reg,
+        [expected, new]: [Reg; 2],
+        align: Align,
+    ) -> Result<Reg> {
         let equal = self.temporary(Type::I1)?;
         self.transfer(AccessKind::AtomicRead, old, pointer, 0, align)?;
         self.icmp(IntPredicate::Eq, Flags::empty(), equal, old, expected);

@@ -167,6 +167,8 @@ impl Lowering<'_> {
     }
 
     fn size_of(&self, ty: Type) -> Result<u64> {
-        self.module.alloc_size(ty).ok_or_else(|| unsupported(format!("objects of type `{}`", self.module.speller().ty(ty))))
+        self.module
+            .alloc_size(ty)
+            .ok_or_else(|| unsupported(format!("objects of type `{}`", self.module.speller().ty(ty))))
     }
 }

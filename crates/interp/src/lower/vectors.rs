@@ -48,7 +48,14 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub(super) fn insert_element(&mut self, result: Reg, vector: Reg, new: Reg, index: Reg, operand: Value) -> Result<()> {
+    pub(super) fn insert_element(
+        &mut self,
+        result: Reg,
+        vector: Reg,
+        new: Reg,
+        index: Reg,
+        operand: Value,
+    ) -> Result<()> {
         if let Some(lane) = self.constant_lane(vector, operand) {
             self.copy(result, vector);
             self.copy(self.element(result, lane), new);
@@ -59,7 +66,9 @@ impl Lowering<'_> {
             let chosen = self.is_lane(index, lane)?;
             self.select(self.element(changed, lane), chosen, new, self.element(vector, lane));
         }
-        self.lanewise(inside, &[index], move |x| Some(Int::new(1, x[0].to_u64().is_some_and(|at| at < len.into()).into())));
+        self.lanewise(inside, &[index], move |x| {
+            Some(Int::new(1, x[0].to_u64().is_some_and(|at| at < len.into()).into()))
+        });
         self.fill_with_poison(result)?;
         self.select(result, inside, changed, result);
         Ok(())

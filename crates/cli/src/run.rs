@@ -1,0 +1,88 @@
+//! `sinter run`: a launch plan in the interpreter.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+use sinter_gpu::Plan;
+use sinter_gpu::plan::{Scalar, ScalarType};
+use sinter_interp::{Fault, Interpreter, Options, Outcome, RunError};
+use sinter_ir::Module;
+
+use crate::failure::{Failure, say};
+use crate::{input, output};
+
+/// How many values of each buffer are shown.
+const HEAD: usize = 8;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The module, or `-` for standard input
+    input: PathBuf,
+
+    /// The launch plan
+    plan: PathBuf,
+
+    /// Do not look for data races, which is faster and takes less memory
+    #[arg(long)]
+    no_races: bool,
+
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Limits {
+    /// Stop the interpreter after this many steps, each about one scalar instruction
+    #[arg(long, value_name = "N", default_value_t = Options::default().step_limit)]
+    max_steps: u64,
+
+    /// Stop the interpreter if it needs more memory than this
+    #[arg(long, value_name = "MIB", default_value_t = Options::default().memory_limit >> 20)]
+    max_memory: u64,
+}
+
+impl Limits {
+    fn run(&self, module: &Module, plan: &Plan, detect_races: bool) -> Result<Outcome, String> {
+        let memory_limit = self.max_memory.saturating_mul(1 << 20);
+        let options = Options { detect_races, step_limit: self.max_steps, memory_limit };
+        Interpreter::new(module, options).run(plan).map_err(|error| explain(&error))
+    }
+}
+
+fn explain(error: &RunError) -> String {
+    match *error.fault {
+        Fault::StepLimit(_) => format!("{error}\n--max-steps raises the limit"),
+        Fault::MemoryLimit(_) => format!("{error}\n--max-memory raises the limit"),
+        _ => error.to_string(),
+    }
+}
+
+pub(crate) fn run(args: Args) -> Result<(), Failure> {
+    let module = input::load_module(&args.input, &sinter_parser::Options::default())?;
+    let plan = Plan::from_json(&input::read(&args.plan)?);
+    let plan = plan.map_err(|error| Failure::error(format!("{}: {error}", input::name(&args.plan))))?;
+    let outcome = args.limits.run(&module, &plan, !args.no_races).map_err(Failure::error)?;
+
+    let mut buffers = Map::new();
+    for (name, contents) in &outcome.buffers {
+        if let Some(offset) = contents.first_undefined() {
+            say(format_args!("warning: the buffer `{name}` is left uninitialised or poison at byte {offset}"));
+        }
+        let (ty, bytes) = (plan.buffers[name].ty, contents.bytes());
+        let head: Vec<Value> = bytes.chunks_exact(ty.size()).take(HEAD).map(|element| number(ty, element)).collect();
+        buffers.insert(name.clone(), json!({"sha256": format!("{:x}", Sha256::digest(bytes)), "head": head}));
+    }
+    output::write("-".as_ref(), |out| writeln!(out, "{}", json!({"buffers": buffers})))
+}
+
+/// JSON has no numbers for NaN and the infinities, so they become strings.
+fn number(ty: ScalarType, element: &[u8]) -> Value {
+    let bits = element.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    let float = match ty {
+        ScalarType::F32 => f32::from_bits(bits as u32).into(),
+        ScalarType::F64 => f64::from_bits(bits),
+        _ => return Scalar::from_bits(ty, bits).to_string().parse().expect("an integer is valid JSON"),
+    };
+    if float.is_finite() { float.into() } else { float.to_string().to_lowercase().into() }
+}
