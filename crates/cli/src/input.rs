@@ -7,7 +7,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use sinter_ir::Module;
-use sinter_parser::{Options, ParseError};
+use sinter_parser::{Options, ParseError, ReadError};
 
 use crate::failure::{Failure, say};
 
@@ -28,25 +28,33 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 
 /// Reads a module and verifies it.
 pub(crate) fn load_module(path: &Path, options: &Options) -> Result<Module, Failure> {
-    let mut module = parse_module(path, options)?;
-    match module.verify() {
-        Ok(()) => {}
-        Err(errors) if errors.is_only_debug_info() => {
-            say(format_args!("warning: {}: dropping invalid debug info:\n{errors}", name(path)));
-            module.strip_debug_info();
-        }
-        Err(errors) => return Err(Failure::error(format!("{} is not valid IR:\n{errors}", name(path)))),
+    let text = read(path)?;
+    let verified = sinter_parser::parse_verified(&text, options).map_err(|error| match error {
+        ReadError::Parse(error) => parse_failure(path, &text, &error),
+        ReadError::Invalid(errors) => Failure::error(format!("{} is not valid IR:\n{errors}", name(path))),
+    })?;
+    if let Some(errors) = verified.dropped_debug_info {
+        say(format_args!("warning: {}: dropping invalid debug info:\n{errors}", name(path)));
     }
-    Ok(module)
+    Ok(verified.module)
 }
 
 /// Reads a module without verifying it.
 pub(crate) fn parse_module(path: &Path, options: &Options) -> Result<Module, Failure> {
     let text = read(path)?;
-    sinter_parser::parse_with(&text, options).map_err(|error| match error.span() {
-        Some(span) => Failure::Failed(render(&name(path), &text, &error, span)),
+    sinter_parser::parse_with(&text, options).map_err(|error| parse_failure(path, &text, &error))
+}
+
+/// Reads a launch plan.
+pub(crate) fn load_plan(path: &Path) -> Result<sinter_gpu::Plan, Failure> {
+    sinter_gpu::Plan::from_json(&read(path)?).map_err(|error| Failure::error(format!("{}: {error}", name(path))))
+}
+
+fn parse_failure(path: &Path, text: &[u8], error: &ParseError) -> Failure {
+    match error.span() {
+        Some(span) => Failure::Failed(render(&name(path), text, error, span)),
         None => Failure::error(format!("{}: {}", name(path), error.message())),
-    })
+    }
 }
 
 fn render(name: &str, text: &[u8], error: &ParseError, span: Range<usize>) -> String {

@@ -1,6 +1,8 @@
 //! The `sinter` command: arguments, files and exit codes. The work is done by the library crates.
 
 mod failure;
+mod fuse;
+mod graph;
 mod input;
 mod opt;
 mod output;
@@ -32,6 +34,10 @@ enum Command {
     Opt(opt::Args),
     /// Run a launch plan in the interpreter, checking for races, and print a digest of its buffers
     Run(run::Args),
+    /// Fuse the launches of a plan, and say what was done and why
+    Fuse(fuse::Args),
+    /// Draw the call graph, a function's blocks or a plan's launches, in Graphviz DOT
+    Graph(graph::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +50,8 @@ fn run(cli: Cli) -> Result<(), Failure> {
     match cli.command {
         Command::Opt(args) => opt::run(args),
         Command::Run(args) => run::run(args),
+        Command::Fuse(args) => fuse::run(args),
+        Command::Graph(args) => graph::run(args),
     }
 }
 

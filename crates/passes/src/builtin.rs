@@ -1,7 +1,9 @@
 //! The names under which pipeline text knows sinter's own passes.
 
+use sinter_gpu::Fences;
+
 use crate::manager::Registry;
-use crate::{ipo, scalar};
+use crate::{fusion, ipo, scalar};
 
 impl Default for Registry {
     /// A registry of all of sinter's passes.
@@ -19,6 +21,19 @@ impl Default for Registry {
         registry.add_function_pass("simplifycfg", |_| Ok(scalar::SimplifyCfg));
         registry.add_function_pass("sroa", |_| Ok(scalar::Sroa));
         registry.add_alias("default<O0>", "always-inline");
+        add_fusion_passes(&mut registry);
         registry
     }
+}
+
+fn add_fusion_passes(registry: &mut Registry) {
+    registry.add_module_pass("sycl-kernel-fusion", |options| {
+        let barriers = options.flag("barriers")?.unwrap_or(true);
+        let mut fence = |name| options.flag(name).map(|given| barriers && given.unwrap_or(true));
+        let fences = Fences { local: fence("local-fence")?, global: fence("global-fence")? };
+        Ok(fusion::KernelFusion { fences, upstream_compat: options.flag("upstream-compat")?.unwrap_or(false) })
+    });
+    registry.add_module_pass("sycl-internalization", |_| Ok(fusion::Internalize));
+    registry.add_module_pass("sycl-cp", |_| Ok(fusion::PropagateConstants));
+    registry.add_module_pass("print-sycl-module-info", |_| Ok(fusion::PrintModuleInfo));
 }

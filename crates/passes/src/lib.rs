@@ -16,6 +16,7 @@
 
 pub mod analysis;
 mod builtin;
+pub mod fusion;
 pub mod ipo;
 mod manager;
 pub mod scalar;

@@ -116,7 +116,10 @@ words! { calling_convention:
     DW_CC_BORLAND_msfastcall = 0xb3, DW_CC_BORLAND_msreturn = 0xb4, DW_CC_BORLAND_thiscall = 0xb5,
     DW_CC_BORLAND_fastcall = 0xb6, DW_CC_LLVM_vectorcall = 0xc0, DW_CC_LLVM_Win64 = 0xc1, DW_CC_LLVM_X86_64SysV = 0xc2,
     DW_CC_LLVM_AAPCS = 0xc3, DW_CC_LLVM_AAPCS_VFP = 0xc4, DW_CC_LLVM_IntelOclBicc = 0xc5,
-    DW_CC_LLVM_SpirFunction = 0xc6, DW_CC_LLVM_DeviceKernel = 0xc7, DW_CC_LLVM_Swift = 0xc8,
+    DW_CC_LLVM_SpirFunction = 0xc6, DW_CC_LLVM_DeviceKernel = 0xc7,
+    // What LLVM before 21 calls 0xc7. No version reads both words, so a ninth bit remembers which was written.
+    DW_CC_LLVM_OpenCLKernel = 0x1c7,
+    DW_CC_LLVM_Swift = 0xc8,
     DW_CC_LLVM_PreserveMost = 0xc9, DW_CC_LLVM_PreserveAll = 0xca, DW_CC_LLVM_X86RegCall = 0xcb,
     DW_CC_LLVM_M68kRTD = 0xcc, DW_CC_LLVM_PreserveNone = 0xcd, DW_CC_LLVM_RISCVVectorCall = 0xce,
     DW_CC_LLVM_SwiftTail = 0xcf, DW_CC_LLVM_RISCVVLSCall = 0xd0, DW_CC_GDB_IBM_OpenCL = 0xff,

@@ -1,0 +1,93 @@
+//! `sinter fuse`
+
+mod json;
+
+use std::path::PathBuf;
+
+use sinter_passes::fusion::{FuseOptions, fuse};
+
+use crate::failure::{Failure, say};
+use crate::{input, output};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sinter fuse kernels.ll plan.json -o fused.ll --plan-out fused.json")]
+pub(crate) struct Args {
+    /// The module that holds the kernels; `-` is standard input
+    input: PathBuf,
+
+    /// The launch plan
+    plan: PathBuf,
+
+    /// Where to write the new module; `-` is standard output. Without this, only the report is printed
+    #[arg(short, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// Where to write the new plan
+    #[arg(long, value_name = "OUT.json")]
+    plan_out: Option<PathBuf>,
+
+    /// Fail unless one launch is left
+    #[arg(long)]
+    all: bool,
+
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Keep the kernels that no launch needs any more
+    #[arg(long)]
+    keep_inputs: bool,
+
+    /// Fuse even where a launch may depend on another work-group; if one does, the result is wrong
+    #[arg(long)]
+    trust: bool,
+
+    /// The most local memory that fusing may make a work-group need
+    #[arg(long, value_name = "BYTES", default_value_t = FuseOptions::default().local_memory)]
+    local_memory: u64,
+
+    /// The most private memory that one temporary may take of each work-item
+    #[arg(long, value_name = "BYTES", default_value_t = FuseOptions::default().private_memory)]
+    private_memory: u64,
+}
+
+pub(crate) fn run(args: Args) -> Result<(), Failure> {
+    args.output.as_deref().map_or(Ok(()), output::check_format)?;
+    if args.output.is_some() && args.output == args.plan_out {
+        return Err(Failure::usage("the module and the plan cannot go to the same place"));
+    }
+    let plan = input::load_plan(&args.plan)?;
+    // The process is about to end, which frees the module faster than dropping it would.
+    let mut module = std::mem::ManuallyDrop::new(input::load_module(&args.input, &Default::default())?);
+
+    let mut options = FuseOptions::default();
+    (options.local_memory, options.private_memory) = (args.local_memory, args.private_memory);
+    (options.trusted, options.keep_inputs) = (args.trust, args.keep_inputs);
+    let fusion = fuse(&mut module, &plan, &options)
+        .map_err(|error| Failure::error(format!("{}: {error}", input::name(&args.plan))))?;
+    module
+        .verify()
+        .map_err(|errors| Failure::error(format!("fusion left invalid IR, which is a bug in sinter:\n{errors}")))?;
+    if args.all && fusion.groups.len() > 1 {
+        return Err(Failure::error(format!(
+            "`--all` asks for one launch, but more are left:\n{}",
+            fusion.to_string().trim_end()
+        )));
+    }
+
+    let staged_module =
+        args.output.as_deref().map(|path| output::stage(path, |out| module.write_to(out))).transpose()?;
+    let staged_plan = args
+        .plan_out
+        .as_deref()
+        .map(|path| output::stage(path, |out| out.write_all(fusion.plan.to_json().as_bytes())))
+        .transpose()?;
+    [staged_module, staged_plan].into_iter().flatten().try_for_each(output::Staged::commit)?;
+
+    let report = if args.json { format!("{:#}\n", json::report(&fusion)) } else { fusion.to_string() };
+    if [&args.output, &args.plan_out].into_iter().flatten().any(|path| path == "-" || path == "/dev/stdout") {
+        say(report.trim_end());
+        return Ok(());
+    }
+    output::write("-".as_ref(), |out| out.write_all(report.as_bytes()))
+}
