@@ -20,7 +20,16 @@ impl Default for Registry {
         registry.add_function_pass("sccp", |_| Ok(scalar::Sccp));
         registry.add_function_pass("simplifycfg", |_| Ok(scalar::SimplifyCfg));
         registry.add_function_pass("sroa", |_| Ok(scalar::Sroa));
+        registry.add_function_pass("dse", |_| Ok(scalar::Dse));
+        registry.add_function_pass("infer-address-spaces", |_| Ok(scalar::InferAddressSpaces));
+        registry.add_function_pass("instcombine", |_| Ok(scalar::InstCombine));
+        registry.add_function_pass("loop-unroll", scalar::LoopUnroll::from_options);
+        registry.add_scc_pass("inline", ipo::Inline::from_options);
+        registry.add_module_pass("internalize", ipo::Internalize::from_options);
         registry.add_alias("default<O0>", "always-inline");
+        let [first, each] = [scalar::canonicalize(), scalar::optimize()].map(|passes| passes.function_pass_names());
+        let pipeline = format!("always-inline,globaldce,function({first}),cgscc(inline,function({each})),globaldce");
+        registry.add_alias("default<O2>", &pipeline);
         add_fusion_passes(&mut registry);
         registry
     }

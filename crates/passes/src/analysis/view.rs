@@ -1,6 +1,9 @@
 //! A body beside its module, with the questions that patterns are made of.
 
-use sinter_ir::{BinaryOp, Body, CastOp, Const, ConstKind, Flags, Int, IntPredicate, Module, Op, Type, Value};
+use sinter_ir::{
+    Align, Attr, AttrKind, BinaryOp, Body, CastOp, Const, ConstKind, Flags, Inst, Int, IntPredicate, Module, Op, Type,
+    Value,
+};
 
 /// Read access to a body and its module.
 #[derive(Debug, Clone, Copy)]
@@ -29,6 +32,11 @@ impl<'a> View<'a> {
     /// The integer that `value` is, or has in every lane.
     pub(crate) fn int(self, value: Value) -> Option<&'a Int> {
         self.module.as_splat_int(value)
+    }
+
+    /// `int` as a value of type `ty`, which may be a vector.
+    pub(crate) fn splat(self, ty: Type, int: Int) -> Value {
+        self.module.const_splat(ty, self.module.const_wide(int)).into()
     }
 
     /// A truth as a value of type `ty`, which may be a vector.
@@ -118,5 +126,17 @@ impl<'a> View<'a> {
             ((Op::Select, &[left, yes, right]), false) if yes == Const::TRUE.into() => Some([left, right]),
             _ => None,
         }
+    }
+
+    /// The alignment that a call promises for one of its pointers.
+    pub(crate) fn argument_align(self, call: Inst, position: usize) -> Align {
+        match self.module.argument_attr(self.body, call, position, AttrKind::Align) {
+            Some(Attr::Bytes(_, bytes)) => Align::new(bytes).unwrap_or(Align::ONE),
+            _ => Align::ONE,
+        }
+    }
+
+    pub(crate) fn has_one_use(self, value: Value) -> bool {
+        self.body.uses(value).take(2).count() == 1
     }
 }

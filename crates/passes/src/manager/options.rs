@@ -36,6 +36,13 @@ impl<'a> PassOptions<'a> {
         text.parse().map(Some).map_err(|error| self.invalid(key, format!("cannot be `{text}`: {error}")))
     }
 
+    /// The values of every `key=value`, in order.
+    pub fn values(&mut self, key: &str) -> Result<Vec<&'a str>, PipelineError> {
+        self.known.push(key.to_owned());
+        let values: Option<_> = self.given.extract_if(.., |(given, _)| *given == key).map(|(_, value)| value).collect();
+        values.ok_or_else(|| self.invalid(key, format!("needs a value, as in `{key}=...`")))
+    }
+
     /// An error about one option; `problem` continues the sentence "option `x` of `pass` ...".
     pub fn invalid(&self, option: &str, problem: impl Into<String>) -> PipelineError {
         PipelineError::BadOption { pass: self.pass.into(), option: option.into(), problem: problem.into() }

@@ -59,6 +59,13 @@ impl Pipeline {
         passes.steps.into_iter().fold(self, Self::step)
     }
 
+    /// Its function passes as pipeline text, without their options.
+    pub(crate) fn function_pass_names(&self) -> String {
+        let passes =
+            self.steps.iter().flat_map(|step| if let Step::Functions(passes) = step { &passes[..] } else { &[] });
+        passes.map(|pass| pass.name()).collect::<Vec<_>>().join(",")
+    }
+
     fn step(mut self, step: Step) -> Self {
         match (self.steps.last_mut(), step) {
             (Some(Step::Functions(passes)), Step::Functions(more)) => passes.extend(more),

@@ -6,10 +6,14 @@
 mod adce;
 mod convert;
 mod dce;
+mod dse;
 mod early_cse;
 mod edges;
+mod infer_address_spaces;
+mod inst_combine;
 mod inst_simplify;
 mod jump_threading;
+mod loop_unroll;
 mod mem2reg;
 mod promote;
 mod repair;
@@ -22,9 +26,13 @@ mod worklist;
 
 pub use adce::Adce;
 pub use dce::Dce;
+pub use dse::Dse;
 pub use early_cse::EarlyCse;
+pub use infer_address_spaces::InferAddressSpaces;
+pub use inst_combine::InstCombine;
 pub use inst_simplify::InstSimplify;
 pub use jump_threading::JumpThreading;
+pub use loop_unroll::LoopUnroll;
 pub use mem2reg::Mem2Reg;
 pub use sccp::Sccp;
 pub use simplify_cfg::SimplifyCfg;
@@ -39,13 +47,22 @@ pub fn canonicalize() -> Pipeline {
 
 /// The function passes of `default<O2>`.
 pub fn optimize() -> Pipeline {
+    let tidy = || Pipeline::new().function_pass(InstCombine).function_pass(EarlyCse);
     canonicalize()
+        .function_pass(InferAddressSpaces)
         .function_pass(Sccp)
+        .then(tidy())
         .function_pass(JumpThreading)
         .function_pass(SimplifyCfg)
+        .function_pass(LoopUnroll::default())
+        .function_pass(Sccp)
+        .function_pass(SimplifyCfg)
+        // Unrolling has made the indices into small arrays constant.
         .function_pass(Sroa)
-        .function_pass(EarlyCse)
+        .then(tidy())
+        .function_pass(JumpThreading)
+        .function_pass(Dse)
         .function_pass(Adce)
         .function_pass(SimplifyCfg)
-        .function_pass(InstSimplify)
+        .then(tidy())
 }

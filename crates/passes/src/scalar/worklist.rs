@@ -8,6 +8,8 @@ use super::dce::is_dead;
 pub(super) enum Rewrite {
     /// This value can stand for the instruction.
     Replace(Value),
+    /// The instruction was changed where it is.
+    Changed,
     /// The instruction does nothing.
     Erase,
 }
@@ -47,6 +49,7 @@ pub(super) fn rewrite_all(
                     body.erase(inst);
                 }
             }
+            Rewrite::Changed => affected.push(inst),
             Rewrite::Erase => Builder::erase(module, body, inst),
         }
         affected.extend((first_new..body.inst_bound()).rev().map(Inst::from_index));

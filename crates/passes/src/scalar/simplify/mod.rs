@@ -4,6 +4,7 @@ mod arithmetic;
 mod compare;
 mod members;
 
+pub(super) use members::trace_lane;
 use sinter_ir::{CastOp, Const, Dominators, Flags, Inst, Intrinsic, Op, Type, Value, ValueKind};
 
 use crate::analysis::{Bounds, View, fold};

@@ -140,10 +140,6 @@ impl Slice {
             Action::CopyOut => 0,
             _ => return None,
         };
-        let align = match view.module.argument_attr(view.body, self.inst, position, sinter_ir::AttrKind::Align) {
-            Some(sinter_ir::Attr::Bytes(_, bytes)) => Align::new(bytes),
-            _ => None,
-        };
-        Some((view.body.operand(self.inst, position), align.unwrap_or(Align::ONE)))
+        Some((view.body.operand(self.inst, position), view.argument_align(self.inst, position)))
     }
 }
