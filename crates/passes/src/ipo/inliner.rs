@@ -2,6 +2,8 @@
 //!
 //! A callee costs as many instructions as it has, less what its constant and stack arguments are likely to save. The
 //! calls that come along with a copy were judged when the callee had its turn, and are not judged again.
+//! The exception is a chain of large functions with one use each. It is taken in from the top, since from the bottom
+//! every link would hold a copy of all that follow.
 
 use std::fmt;
 
@@ -151,11 +153,10 @@ struct Expansion<'a> {
 
 impl Expansion<'_> {
     fn run(&mut self, module: &mut Module, body: &mut Body, cx: &mut Context) -> bool {
-        let callee = |call| module.called_function(body, call).filter(|&callee| module.is_defined(callee));
-        let calls: Vec<(Inst, Func)> = body.insts().filter_map(|call| Some((call, callee(call)?))).collect();
+        let mut calls: Vec<(Inst, Func)> = body.insts().filter_map(|inst| direct_call(module, body, inst)).collect();
         let (mut size, mut changed) = (body.insts().count(), false);
         // From last to first, so that splitting a block leaves little to move.
-        for (call, callee) in calls.into_iter().rev() {
+        while let Some((call, callee)) = calls.pop() {
             let candidate = Candidate { view: View::new(module, body), caller: self.caller, call, callee };
             let outcome = self.judge(candidate, size).and_then(|()| {
                 Ok(inline_call(module, body, self.caller, call, callee, InlineOptions::default())?.insts)
@@ -165,7 +166,10 @@ impl Expansion<'_> {
                 Ok(copies) => {
                     (size, changed) = (size + copies.len(), true);
                     // The mentions in a callee that is about to die have only moved.
-                    if !self.is_last_call(module, callee) {
+                    if self.is_last_call(module, callee) {
+                        let moved = copies.into_iter().filter_map(|copy| direct_call(module, body, copy));
+                        calls.extend(moved.filter(|&(_, next)| self.is_last_call(module, next)));
+                    } else {
                         mentioned(body, copies.into_iter()).for_each(|global| self.mentions[global] += 1);
                     }
                     self.mentions[callee.into()] = self.mentions[callee.into()].saturating_sub(1);
@@ -194,7 +198,8 @@ impl Expansion<'_> {
             Decision::Keep => return Err(Refusal::Policy),
             Decision::ByCost if !has(AttrKind::AlwaysInline) => {
                 let hint = if has(AttrKind::InlineHint) { HINT_FACTOR } else { 1 };
-                let factor = if self.is_last_call(module, callee) { LAST_CALL_FACTOR } else { hint };
+                let is_link = self.is_last_call(module, caller) && !module.function_has(caller, AttrKind::NoInline);
+                let factor = if self.is_last_call(module, callee) && !is_link { LAST_CALL_FACTOR } else { hint };
                 let threshold = self.pass.threshold.saturating_mul(factor);
                 refuse_if(caller_size > CALLER_LIMIT, Refusal::LargeCaller)?;
                 refuse_if(!is_cheap(candidate, source, threshold), Refusal::Costly(threshold))?;
@@ -208,6 +213,10 @@ impl Expansion<'_> {
             refuse_if(!has(AttrKind::Convergent) && view.is_convergent(inner), Refusal::Convergent)
         })
     }
+}
+
+fn direct_call(module: &Module, body: &Body, inst: Inst) -> Option<(Inst, Func)> {
+    module.called_function(body, inst).filter(|&callee| module.is_defined(callee)).map(|callee| (inst, callee))
 }
 
 fn has_features_of(module: &Module, caller: Func, callee: Func) -> bool {

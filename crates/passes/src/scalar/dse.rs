@@ -3,7 +3,7 @@
 //! A store is dead if a later one in its block overwrites it first, if its `alloca` dies first, or if its `alloca` is
 //! never read at all. A barrier reads all memory that other work-items can reach.
 
-use sinter_ir::{Block, Body, CastOp, Inst, ModRef, Op};
+use sinter_ir::{Block, Body, CastOp, Inst, Intrinsic, ModRef, Op};
 
 use super::dce::erase_with_operands;
 use super::mem2reg::entry_allocas;
@@ -56,34 +56,56 @@ fn unread_writes(view: View<'_>, alloca: Inst) -> Option<Vec<Inst>> {
     Some(writes)
 }
 
-/// The writes in `block` whose bytes are overwritten or gone before anything can read them.
-fn overwritten(view: View<'_>, aliases: &mut Aliases, block: Block) -> Vec<Inst> {
-    let View { module, body } = view;
-    let matters = |&inst: &Inst| view.memory_access(inst) != ModRef::None || may_leave(view, inst);
-    let written = |inst| (inst, is_plain_write(view, inst).then(|| Location::of(view, inst)).flatten());
-    let events: Vec<(Inst, Option<Location>)> = body.block_insts(block).filter(matters).map(written).collect();
-    let mut is_dead = |location: &Location, later: &[(Inst, Option<Location>)]| {
-        let base = location.address.base;
-        let is_on_stack = matches!(view.definition(base), Some((Op::Alloca { .. }, _)));
-        let verdict = later.iter().take(SCAN_LIMIT).find_map(|&(inst, ref other)| match body[inst].op {
-            Op::Ret => Some(is_on_stack),
+/// An instruction that touches memory or may leave its block.
+struct Event {
+    inst: Inst,
+    /// What it reads, if it is a plain load or copy.
+    read: Option<Location>,
+    /// What it writes, if it is a plain store, copy or fill.
+    written: Option<Location>,
+}
+
+impl Event {
+    fn of(view: View<'_>, inst: Inst) -> Option<Self> {
+        let View { module, body } = view;
+        let written = is_plain_write(view, inst).then(|| Location::of(view, inst)).flatten();
+        let read = match (body[inst].op, &written) {
+            (Op::Load(_), _) if module.is_simple_access(body, inst) => Location::of(view, inst),
+            (Op::Call(_), Some(written)) if module.is_pointer(view.ty(body.operand(inst, 1))) => {
+                Some(Location::new(view, body.operand(inst, 1), written.size))
+            }
+            _ => None,
+        };
+        (view.memory_access(inst) != ModRef::None || may_leave(view, inst)).then_some(Self { inst, read, written })
+    }
+
+    /// Whether an earlier write to `location` is dead, if this event settles that.
+    fn kills(&self, view: View<'_>, aliases: &mut Aliases, location: &Location) -> Option<bool> {
+        let (inst, base) = (self.inst, location.address.base);
+        if self.read.as_ref().is_some_and(|read| aliases.may_alias(view, read, location)) {
+            return Some(false);
+        }
+        match view.body[inst].op {
+            _ if self.read.is_some() || self.written.is_some() => {
+                self.written.as_ref()?.covers(location).then_some(true)
+            }
+            Op::Ret => Some(matches!(view.definition(base), Some((Op::Alloca { .. }, _)))),
             op if op.is_terminator() => Some(false),
-            _ if module.called_intrinsic(body, inst) == Some(sinter_ir::Intrinsic::LifetimeEnd) => {
+            _ if view.module.called_intrinsic(view.body, inst) == Some(Intrinsic::LifetimeEnd) => {
                 ends_life_of(view, inst, location).then_some(true)
             }
-            _ if aliases.access(view, inst, location).reads() => {
-                // A `memset` or `memcpy` only writes its destination.
-                let source = || Location::new(view, body.operand(inst, 1), None);
-                let only_writes = other.is_some() && !aliases.may_alias(view, &source(), location);
-                if only_writes { other.as_ref()?.covers(location).then_some(true) } else { Some(false) }
-            }
-            _ if may_leave(view, inst) && !aliases.is_private(view, base) => Some(false),
-            _ => other.as_ref()?.covers(location).then_some(true),
-        });
-        verdict == Some(true)
-    };
-    let dead = |(at, (inst, location)): (usize, &(Inst, Option<Location>))| {
-        is_dead(location.as_ref()?, &events[at + 1..]).then_some(*inst)
+            _ if aliases.access(view, inst, location).reads() => Some(false),
+            _ => (may_leave(view, inst) && !aliases.is_private(view, base)).then_some(false),
+        }
+    }
+}
+
+/// The writes in `block` whose bytes are overwritten or gone before anything can read them.
+fn overwritten(view: View<'_>, aliases: &mut Aliases, block: Block) -> Vec<Inst> {
+    let events: Vec<Event> = view.body.block_insts(block).filter_map(|inst| Event::of(view, inst)).collect();
+    let dead = |(at, event): (usize, &Event)| {
+        let (location, later) = (event.written.as_ref()?, &events[at + 1..]);
+        later.iter().take(SCAN_LIMIT).find_map(|later| later.kills(view, aliases, location))?.then_some(event.inst)
     };
     events.iter().enumerate().filter_map(dead).collect()
 }

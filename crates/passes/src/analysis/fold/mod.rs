@@ -26,6 +26,11 @@ pub fn fold(module: &Module, data: &InstData, operands: &[Value]) -> Option<Cons
         (Op::Load(access), &[pointer]) if access.ordering.is_none() && data.flags.is_empty() => {
             fold_load(module, ty, pointer.into())
         }
+        (Op::Gep(_), &[base, ref indices @ ..])
+            if module.const_type(base) == ty && indices.iter().all(|&index| module.is_zero(index)) =>
+        {
+            Some(base)
+        }
         (Op::Gep(_), &[base, ref indices @ ..]) => {
             let is_fixed = indices.iter().all(|&index| module.as_int(index).is_some());
             (is_fixed && is_shallow_address(module, base))
