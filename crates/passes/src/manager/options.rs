@@ -53,6 +53,11 @@ impl<'a> PassOptions<'a> {
         self.given.extract_if(.., |(key, _)| keys.contains(key)).last()
     }
 
+    /// The options that the pass has asked for.
+    pub(super) fn into_known(self) -> Vec<String> {
+        self.known
+    }
+
     pub(super) fn finish(self) -> Result<(), PipelineError> {
         let Some(&(option, _)) = self.given.first() else { return Ok(()) };
         let nearest = sinter_ir::nearest(option, self.known);

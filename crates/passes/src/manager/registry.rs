@@ -76,6 +76,16 @@ impl Registry {
         self.aliases.insert(name.into(), pipeline.into());
     }
 
+    /// The name of each pass, with the options that it asks for when it is given none.
+    pub fn passes(&self) -> impl Iterator<Item = (&str, Vec<String>)> {
+        self.passes.iter().map(|(name, (_, make))| {
+            let mut options = PassOptions::new(name, "");
+            // A pass that needs an option fails here, but only after asking for it.
+            _ = make(&mut options);
+            (name.as_str(), options.into_known())
+        })
+    }
+
     /// Builds the pipeline that `text` describes.
     pub fn parse(&self, text: &str) -> Result<Pipeline, PipelineError> {
         self.build_list(&text::parse(text)?, Level::Module, 0)

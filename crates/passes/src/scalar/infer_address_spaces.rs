@@ -3,6 +3,7 @@
 //! A pointer's space spreads from `addrspacecast`s through `getelementptr`s, `bitcast`s, phis and selects. Where it is
 //! the same on all paths, the computation is repeated in that space, and the accesses move over to the copy.
 
+use rustc_hash::FxHashMap;
 use sinter_gpu::Target;
 use sinter_ir::{
     Body, Builder, CastOp, Cfg, Const, Flags, HandleSet, Inst, Intrinsic, Module, Op, Position, SideTable, Type, Value,
@@ -52,7 +53,8 @@ struct Inference<'a> {
     module: &'a Module,
     target: Target,
     spaces: SideTable<Inst, Space>,
-    copies: SideTable<Inst, Option<Value>>,
+    /// Under the space too, since what is computed from `undef` alone fits any.
+    copies: FxHashMap<(Inst, u32), Value>,
     /// The copies that have no operands yet, each with its original and its space.
     unfilled: Vec<(Inst, Inst, u32)>,
 }
@@ -60,7 +62,7 @@ struct Inference<'a> {
 impl<'a> Inference<'a> {
     fn new(module: &'a Module, body: &Body, target: Target, insts: &[Inst]) -> Self {
         let spaces = SideTable::filled(body.inst_bound(), Space::Any);
-        let mut this = Self { module, target, spaces, copies: SideTable::default(), unfilled: Vec::new() };
+        let mut this = Self { module, target, spaces, copies: FxHashMap::default(), unfilled: Vec::new() };
         let derives = |&inst: &Inst| {
             this.is_flat(body[inst].ty)
                 && matches!(
@@ -99,6 +101,7 @@ impl<'a> Inference<'a> {
     fn space(&self, body: &Body, value: Value) -> Space {
         let view = View::new(self.module, body);
         match (self.module.address_space(view.ty(value)), value.as_inst()) {
+            (None, _) if self.module.is_pointer(self.module.scalar_type(view.ty(value))) => Space::Any,
             (None, _) => Space::Unseen,
             (Some(space), _) if space != self.target.flat_space() => Space::One(space),
             (_, Some(inst)) => self.spaces[inst],
@@ -156,7 +159,7 @@ impl<'a> Inference<'a> {
         let module = self.module;
         let ty = module.pointer_to(module.pointee(module.type_of(body, pointer)).unwrap_or(Type::I8), space);
         let Some(inst) = pointer.as_inst() else { return self.copy_constant(body, pointer, ty).into() };
-        *self.copies[inst].get_or_insert_with(|| {
+        *self.copies.entry((inst, space)).or_insert_with(|| {
             let mut data = body[inst];
             data.ty = ty;
             if data.op == Op::Cast(CastOp::AddrSpaceCast) {
