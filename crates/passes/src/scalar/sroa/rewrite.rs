@@ -143,6 +143,16 @@ impl Home {
     /// Does to this piece what a `memcpy`, `memmove` or `memset` did.
     fn transfer(&self, build: &mut Builder<'_>, slice: &Slice) {
         let bytes = slice.bytes.start.max(self.bytes.start)..slice.bytes.end.min(self.bytes.end);
+        let lanes = self.ty.filter(|_| bytes != self.bytes).map(|whole| self.lane_range(build.module, whole, &bytes));
+        // SPIR-V has vectors of only a few lengths, so part of one is otherwise moved a lane at a time.
+        let steps = lanes.map(|lanes| lanes.end - lanes.start).filter(|count| !matches!(count, 2..=4 | 8 | 16));
+        let size = (bytes.end - bytes.start) / steps.unwrap_or(1);
+        for start in bytes.step_by(size as usize) {
+            self.transfer_bytes(build, slice, start..start + size);
+        }
+    }
+
+    fn transfer_bytes(&self, build: &mut Builder<'_>, slice: &Slice, bytes: Range<u64>) {
         let (size, offset) = (bytes.end - bytes.start, bytes.start - slice.bytes.start);
         let ty = self.ty.map(|whole| if bytes == self.bytes { whole } else { lanes(build.module, whole, size) });
         let other = slice.other_end(View::new(build.module, build.body));
