@@ -1,0 +1,25 @@
+//! Property-based testing of transforms, with nothing but Rust.
+//!
+//! The strategies give [`types`], [`constants`], [`functions`], [`modules`] and kernel [`pipelines`]. All are valid by
+//! construction, end without undefined behaviour or races, print as `.ll`, and stay so while they shrink.
+//!
+//! ```
+//! use sinter_passes::{Pipeline, ipo::AlwaysInline};
+//!
+//! sinter_proptest::assert_preserves_behaviour(Pipeline::new().module_pass(AlwaysInline));
+//! ```
+
+mod behaviour;
+mod check;
+mod pipelines;
+mod programs;
+mod recipe;
+mod types;
+mod writer;
+
+pub use behaviour::{Sample, Violation};
+pub use check::{Counterexample, Search, Transform, assert_preserves_behaviour};
+pub use pipelines::{KernelPipeline, pipelines};
+pub use programs::{Program, functions, modules};
+pub use proptest;
+pub use types::{Constant, Ty, constants, types};
