@@ -32,6 +32,9 @@ pub trait Sample: Display + Debug {
     /// The text of its module.
     fn text(&self) -> &str;
 
+    /// The version of LLVM that it is written for.
+    fn llvm_version(&self) -> u8;
+
     /// Checks that `transformed` is valid and does what this sample does.
     fn check(&self, transformed: &Module) -> Result<(), Violation>;
 

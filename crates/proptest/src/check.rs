@@ -65,21 +65,35 @@ impl Default for Search {
 }
 
 impl Search {
+    fn runner(self) -> TestRunner {
+        TestRunner::new(Config {
+            cases: self.cases,
+            rng_seed: RngSeed::Fixed(self.seed),
+            failure_persistence: None,
+            max_shrink_iters: 100_000,
+            ..Config::default()
+        })
+    }
+
+    /// The samples of `strategy` that [`Search::check`] would try.
+    pub fn samples<S: Strategy>(self, strategy: S) -> impl Iterator<Item = S::Value> {
+        let samples = std::cell::RefCell::new(Vec::new());
+        let keep = |sample| {
+            samples.borrow_mut().push(sample);
+            Ok(())
+        };
+        self.runner().run(&strategy, keep).unwrap_or_else(|error| panic!("{error}"));
+        samples.into_inner().into_iter()
+    }
+
     /// Checks that `property` holds for samples of `strategy`, and shrinks the first for which it does not.
     pub fn check<S: Strategy, E: fmt::Display>(
         self,
         strategy: S,
         property: impl Fn(&S::Value) -> Result<(), E>,
     ) -> Result<(), Counterexample<S::Value>> {
-        let config = Config {
-            cases: self.cases,
-            rng_seed: RngSeed::Fixed(self.seed),
-            failure_persistence: None,
-            max_shrink_iters: 100_000,
-            ..Config::default()
-        };
         let test = |sample| property(&sample).map_err(|error| TestCaseError::fail(error.to_string()));
-        TestRunner::new(config).run(&strategy, test).map_err(|error| match error {
+        self.runner().run(&strategy, test).map_err(|error| match error {
             TestError::Fail(reason, sample) => Counterexample { sample, reason: reason.message().to_owned() },
             TestError::Abort(reason) => panic!("the strategy rejects too many values: {reason}"),
         })

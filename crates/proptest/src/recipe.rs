@@ -7,7 +7,7 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use proptest::prelude::Rng;
+use proptest::prelude::RngExt;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 

@@ -155,7 +155,9 @@ impl Ty {
     /// This integer in every lane.
     pub(crate) fn splat(&self, value: u64) -> String {
         match self {
-            Self::Vector(_, element) => format!("<{}>", list(self.members().map(|_| format!("{element} {}", element.splat(value))))),
+            Self::Vector(_, element) => {
+                format!("<{}>", list(self.members().map(|_| format!("{element} {}", element.splat(value)))))
+            }
             Self::Int(1) => (value & 1 == 1).to_string(),
             // The sign is extended, so that wide integers have their corner cases too.
             _ => ((value << (64 - self.width().min(64))) as i64 >> (64 - self.width().min(64))).to_string(),
@@ -182,9 +184,9 @@ impl Ty {
         choices: &mut Choices<'_>,
         member: fn(&Self, Dialect, &mut Choices<'_>) -> String,
     ) -> String {
-        const FLOATS: [f32; 12] =
-            [0.0, 1.0, -0.0, -1.0, 2.0, 0.5, 3.0, 0.1, 1e10, 1e-40, f32::INFINITY, f32::NAN];
-        let mut members = || list(self.members().map(|ty| format!("{} {}", ty.spelled(dialect), member(ty, dialect, choices))));
+        const FLOATS: [f32; 12] = [0.0, 1.0, -0.0, -1.0, 2.0, 0.5, 3.0, 0.1, 1e10, 1e-40, f32::INFINITY, f32::NAN];
+        let mut members =
+            || list(self.members().map(|ty| format!("{} {}", ty.spelled(dialect), member(ty, dialect, choices))));
         match self {
             Self::Vector(..) => format!("<{}>", members()),
             Self::Array(..) => format!("[{}]", members()),

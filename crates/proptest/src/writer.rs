@@ -44,7 +44,12 @@ impl Unit {
     pub(crate) fn finish(self) -> String {
         let nodes = self.nodes.iter().enumerate().map(|(index, node)| format!("!{index} = {node}"));
         let metadata: Vec<String> = self.named_metadata.into_iter().chain(nodes).collect();
-        let parts = [self.globals.join("\n"), self.functions.join("\n\n"), Vec::from_iter(self.declarations).join("\n"), metadata.join("\n")];
+        let parts = [
+            self.globals.join("\n"),
+            self.functions.join("\n\n"),
+            Vec::from_iter(self.declarations).join("\n"),
+            metadata.join("\n"),
+        ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
     }
 }

@@ -50,9 +50,13 @@ fn pipelines_are_valid_free_of_races_and_survive_printing() {
 #[test]
 fn pipelines_shrink_to_two_plain_launches() {
     let has_atomics = |text: &str| text.contains("atomic");
-    let found = Search::default().check(pipelines(), |sample| if has_atomics(sample.text()) { Err("atomic") } else { Ok(()) });
+    let found =
+        Search::default().check(pipelines(), |sample| if has_atomics(sample.text()) { Err("atomic") } else { Ok(()) });
     let sample = found.unwrap_err().sample;
     assert_eq!(sample.plan().launches.len(), 2);
-    assert!(has_atomics(sample.text()) && sample.module().bodies().all(|(_, body)| body.insts().count() < 12), "{sample}");
+    assert!(
+        has_atomics(sample.text()) && sample.module().bodies().all(|(_, body)| body.insts().count() < 12),
+        "{sample}"
+    );
     sample.check(&sample.module()).unwrap();
 }

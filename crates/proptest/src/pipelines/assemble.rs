@@ -83,8 +83,9 @@ pub(super) fn build(settings: &Row, rows: &[Row]) -> KernelPipeline {
     };
     let launches = stages.iter().map(launch).collect();
     let buffers = buffers.into_iter().enumerate().map(|(index, buffer)| (format!("b{index}"), buffer)).collect();
-    let is_fusible = (1..stages.len()).all(|later| stages[..later].iter().all(|first| first.may_fuse_with(&stages[later])));
-    KernelPipeline { text: unit.finish(), plan: Plan { buffers, launches }, is_fusible }
+    let is_fusible =
+        (1..stages.len()).all(|later| stages[..later].iter().all(|first| first.may_fuse_with(&stages[later])));
+    KernelPipeline { text: unit.finish(), version, plan: Plan { buffers, launches }, is_fusible }
 }
 
 /// Chooses the buffers of a stage. Its first read is usually of what the stage before it wrote.
@@ -96,7 +97,8 @@ fn wire(choices: &mut Choices<'_>, stage: Stage, previous: Option<usize>, buffer
             (Some(previous), 0, 0..=6) => previous,
             (Some(_), _, 4..) => any,
             _ => {
-                let (ty, init) = (choices.pick(&[ScalarType::I32, ScalarType::F32]), Init::Random(buffers.len() as u64));
+                let (ty, init) =
+                    (choices.pick(&[ScalarType::I32, ScalarType::F32]), Init::Random(buffers.len() as u64));
                 buffers.push(Buffer { ty, len: 0, init, temp: false });
                 buffers.len() - 1
             }
@@ -104,7 +106,8 @@ fn wire(choices: &mut Choices<'_>, stage: Stage, previous: Option<usize>, buffer
     }
     let is_atomic = stage.writing == Writing::Atomically;
     let (reuses, old) = (choices.one_in(4), choices.below(buffers.len()));
-    let would_race = used.iter().zip(&stage.reads).any(|(&buffer, reach)| buffer == old && (is_atomic || !reach.is_own()));
+    let would_race =
+        used.iter().zip(&stage.reads).any(|(&buffer, reach)| buffer == old && (is_atomic || !reach.is_own()));
     if reuses && !would_race && !(is_atomic && buffers[old].ty.is_float()) {
         used.push(old);
     } else {

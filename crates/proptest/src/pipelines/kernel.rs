@@ -74,7 +74,8 @@ impl Kernel<'_> {
         }
         let space = self.spelling.stack_space();
         let suffix = if space == 0 { String::new() } else { format!(", addrspace({space})") };
-        let slot = Local { ty: ty.to_owned(), text: self.code.alloca(format_args!("{ty}, align 8{suffix}")), is_slot: true };
+        let slot =
+            Local { ty: ty.to_owned(), text: self.code.alloca(format_args!("{ty}, align 8{suffix}")), is_slot: true };
         self.set(&slot, &value);
         slot
     }
@@ -105,7 +106,11 @@ impl Kernel<'_> {
     /// A size, as an index.
     fn size(&mut self, value: u64) -> String {
         let size = self.scalar(value as i32, self.stage.sizes);
-        if self.int == "i64" && size.starts_with('%') { self.code.value(format_args!("sext i32 {size} to i64")) } else { size }
+        if self.int == "i64" && size.starts_with('%') {
+            self.code.value(format_args!("sext i32 {size} to i64"))
+        } else {
+            size
+        }
     }
 
     fn narrow(&mut self, wide: String) -> String {
@@ -128,7 +133,11 @@ impl Kernel<'_> {
     }
 
     fn global_size(&mut self, axis: usize) -> String {
-        if self.stage.sizes == Source::Builtin { self.query(Query::GlobalSize, axis) } else { self.size(self.stage.range.global()[axis]) }
+        if self.stage.sizes == Source::Builtin {
+            self.query(Query::GlobalSize, axis)
+        } else {
+            self.size(self.stage.range.global()[axis])
+        }
     }
 
     fn global_id(&mut self, axis: usize) -> String {
@@ -175,7 +184,10 @@ impl Kernel<'_> {
         let (space, mut buffers) = (self.spelling.buffer_space(), Vec::new());
         for binding in bindings {
             let element = if binding.is_float { "float" } else { "i32" };
-            let (ty, attributes) = (self.unit.pointer(element, space), if self.stage.restricts && binding.is_unique { " noalias" } else { "" });
+            let (ty, attributes) = (
+                self.unit.pointer(element, space),
+                if self.stage.restricts && binding.is_unique { " noalias" } else { "" },
+            );
             let pointer = self.parameter((ty.clone(), space), attributes, Arg::Buffer(binding.buffer.clone()));
             buffers.push((self.bind(&ty, pointer), element));
         }
@@ -186,7 +198,8 @@ impl Kernel<'_> {
                 return self.parameter((self.unit.pointer("i32", 3), 3), "", Arg::Local(4 * group));
             }
             let ty = format!("[{group} x i32]");
-            self.written.variable = Some(format!("@{UNNAMED}.shared = internal addrspace(3) global {ty} undef, align 4"));
+            self.written.variable =
+                Some(format!("@{UNNAMED}.shared = internal addrspace(3) global {ty} undef, align 4"));
             format!("getelementptr inbounds ({ty}, {} @{UNNAMED}.shared, i64 0, i64 0)", self.unit.pointer(&ty, 3))
         });
         Inputs { buffers, factor: self.bind("i32", factor), shared }
@@ -223,7 +236,8 @@ impl Kernel<'_> {
 
     /// A `for` loop: tested first with its counter on the stack in raw code, and rotated otherwise.
     fn count(&mut self, [start, end, stride]: [&str; 3], body: impl FnOnce(&mut Self, String)) {
-        let [head, inside, latch, after, counter] = ["head", "inside", "latch", "after", "j"].map(|stem| self.code.name(stem));
+        let [head, inside, latch, after, counter] =
+            ["head", "inside", "latch", "after", "j"].map(|stem| self.code.name(stem));
         if self.is_raw {
             let slot = self.bind(self.int, start.to_owned());
             self.code.fall_into(&head);
@@ -255,7 +269,10 @@ impl Kernel<'_> {
             IndexType::Int => self.code.value(format_args!("sext i32 {index} to i64")),
             IndexType::Unsigned => self.code.value(format_args!("zext i32 {index} to i64")),
         };
-        self.code.value(format_args!("getelementptr inbounds {element}, {} {base}, i64 {index}", self.unit.pointer(element, space)))
+        self.code.value(format_args!(
+            "getelementptr inbounds {element}, {} {base}, i64 {index}",
+            self.unit.pointer(element, space)
+        ))
     }
 
     fn element(&mut self, inputs: &Inputs, element: String) {
@@ -278,7 +295,9 @@ impl Kernel<'_> {
         }
         let conv = self.spelling.function_conv();
         let body = "{\n  %product = mul i32 %x, %factor\n  %mixed = xor i32 %product, %y\n  ret i32 %mixed\n}";
-        self.written.helpers.push(format!("define {conv}i32 @mix(i32 %x, i32 %y, i32 %factor) noinline nounwind {body}"));
+        self.written
+            .helpers
+            .push(format!("define {conv}i32 @mix(i32 %x, i32 %y, i32 %factor) noinline nounwind {body}"));
         self.code.value(format_args!("call {conv}i32 @mix(i32 {value}, i32 {read}, i32 {factor})"))
     }
 
@@ -301,7 +320,11 @@ impl Kernel<'_> {
             Reach::Mirror | Reach::Rotate => {
                 let (own, size) = (self.query(Query::LocalId, 0), self.query(Query::LocalSize, 0));
                 let next = self.arithmetic("add", &own, "1");
-                let other = if reach == Reach::Mirror { self.arithmetic("sub", &size, &next) } else { self.arithmetic("urem", &next, &size) };
+                let other = if reach == Reach::Mirror {
+                    self.arithmetic("sub", &size, &next)
+                } else {
+                    self.arithmetic("urem", &next, &size)
+                };
                 let mut distance = self.arithmetic("sub", &other, &own);
                 if !matches!(self.stage.layout, Layout::Single | Layout::GridStride { .. }) {
                     distance = self.arithmetic("mul", &distance, &self.stage.layout.spread().to_string());
@@ -312,12 +335,15 @@ impl Kernel<'_> {
     }
 
     fn read(&mut self, (buffer, ty): &(Local, &str), reach: Reach, element: &Local, value: &str) -> String {
-        let (space, index, base) = (self.spelling.buffer_space(), self.reached(reach, element, value), self.get(buffer));
+        let (space, index, base) =
+            (self.spelling.buffer_space(), self.reached(reach, element, value), self.get(buffer));
         if reach == Reach::OwnHalf {
-            let (halves, twice) = (self.code.view(self.unit, &base, [ty, "i16"], space), self.arithmetic("mul", &index, "2"));
+            let (halves, twice) =
+                (self.code.view(self.unit, &base, [ty, "i16"], space), self.arithmetic("mul", &index, "2"));
             let upper = self.arithmetic("add", &twice, "1");
             let pointer = self.address(("i16", space), &halves, &upper);
-            let half = self.code.value(format_args!("load i16, {} {pointer}, align 2", self.unit.pointer("i16", space)));
+            let half =
+                self.code.value(format_args!("load i16, {} {pointer}, align 2", self.unit.pointer("i16", space)));
             return self.code.value(format_args!("sext i16 {half} to i32"));
         }
         let pointer = self.address((ty, space), &base, &index);
@@ -331,7 +357,8 @@ impl Kernel<'_> {
 
     /// Adds the value of the work-item at the other end of the group.
     fn exchange(&mut self, shared: &str, value: &str) -> String {
-        let own = self.linear(|this, axis| this.query(Query::LocalId, axis), |this, axis| this.query(Query::LocalSize, axis));
+        let own =
+            self.linear(|this, axis| this.query(Query::LocalId, axis), |this, axis| this.query(Query::LocalSize, axis));
         let last = self.stage.range.local().map_or(0, |local| local.iter().product::<u64>() - 1);
         let (other, ty) = (self.arithmetic("sub", &last.to_string(), &own), self.unit.pointer("i32", 3));
         let (own, other) = (self.address(("i32", 3), shared, &own), self.address(("i32", 3), shared, &other));
@@ -353,7 +380,11 @@ impl Kernel<'_> {
             return self.spelling.atomic_add(self.unit, &mut self.code, &pointer, value);
         }
         let after = (self.stage.writing == Writing::Sometimes).then(|| {
-            let (is_odd, odd, after) = (self.code.value(format_args!("trunc i32 {value} to i1")), self.code.name("odd"), self.code.name("after"));
+            let (is_odd, odd, after) = (
+                self.code.value(format_args!("trunc i32 {value} to i1")),
+                self.code.name("odd"),
+                self.code.name("after"),
+            );
             self.code.effect(format_args!("br i1 {is_odd}, label {odd}, label {after}"));
             self.code.start(&odd);
             after

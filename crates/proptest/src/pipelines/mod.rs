@@ -20,6 +20,7 @@ use crate::types::debug_as_display;
 #[derive(Clone, PartialEq, Eq)]
 pub struct KernelPipeline {
     text: String,
+    version: u8,
     plan: Plan,
     is_fusible: bool,
 }
@@ -56,6 +57,10 @@ impl KernelPipeline {
 impl Sample for KernelPipeline {
     fn text(&self) -> &str {
         &self.text
+    }
+
+    fn llvm_version(&self) -> u8 {
+        self.version
     }
 
     fn check(&self, transformed: &Module) -> Result<(), Violation> {

@@ -83,7 +83,9 @@ impl Reach {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Source {
     Literal,
-    Argument { constant: bool },
+    Argument {
+        constant: bool,
+    },
     /// A work-item function, where there is one for it.
     Builtin,
 }
@@ -145,17 +147,26 @@ impl Stage {
             (_, _, Layout::GridStride { .. }) => Layout::GridStride { count: range.count() },
             (.., usual) => usual,
         };
-        let reach = |choices: &mut Choices<'_>| match (choices.one_in(4), choices.pick(&[OwnHalf, Mirror, Rotate, Mirror, Next, First, Reversed, Gather])) {
+        let reach = |choices: &mut Choices<'_>| match (
+            choices.one_in(4),
+            choices.pick(&[OwnHalf, Mirror, Rotate, Mirror, Next, First, Reversed, Gather]),
+        ) {
             (true, reach) if range.local().is_some() || !reach.is_in_group() => reach,
             _ => Own,
         };
         let mut reads = vec![reach(choices), reach(choices)];
         reads.truncate(1 + choices.below(2));
         let source = |choices: &mut Choices<'_>| {
-            choices.pick(&[Source::Literal, Source::Argument { constant: true }, Source::Argument { constant: false }, Source::Builtin])
+            choices.pick(&[
+                Source::Literal,
+                Source::Argument { constant: true },
+                Source::Argument { constant: false },
+                Source::Builtin,
+            ])
         };
         let is_uniform = range.local().is_some() && !matches!(layout, Layout::GridStride { .. });
-        let (exchanges, memory) = (choices.one_in(6) && is_uniform, choices.pick(&[LocalMemory::Variable, LocalMemory::Argument]));
+        let (exchanges, memory) =
+            (choices.one_in(6) && is_uniform, choices.pick(&[LocalMemory::Variable, LocalMemory::Argument]));
         let (is_bounded, left_out) = (choices.one_in(4) && !exchanges, choices.below(4) as u64);
         Self {
             range,
@@ -214,7 +225,13 @@ fn vary(choices: &mut Choices<'_>, usual: NdRange, has_offsets: bool) -> NdRange
         17 | 18 if global[last] > local.map_or(1, |local| local[last]) => global[last] /= 2,
         19 => global[last] *= 2,
         20 => local = None,
-        21 if offset == 0 => return range(&[usual.count()], local.map(|local| [local.iter().product()]).as_ref().map(|local| &local[..]), 0),
+        21 if offset == 0 => {
+            return range(
+                &[usual.count()],
+                local.map(|local| [local.iter().product()]).as_ref().map(|local| &local[..]),
+                0,
+            );
+        }
         22 => local = Some([2, 1, 1]),
         23 if has_offsets => offset += 2,
         _ => {}

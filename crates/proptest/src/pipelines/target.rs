@@ -57,9 +57,6 @@ impl Spelling {
 
     /// Defines a kernel with parameters of these types and address spaces, which `rest` lists before its body.
     pub(super) fn define_kernel(self, unit: &mut Unit, name: &str, parameters: &[(String, u32)], rest: [&str; 2]) {
-        let mut tuple = |entry: &dyn Fn(u32) -> String| {
-            unit.node(format!("!{{{}}}", list(parameters.iter().map(|parameter| entry(parameter.1)))))
-        };
         let (conv, metadata) = match self.builtins {
             Builtins::Amdgcn => ("amdgpu_kernel ", String::new()),
             Builtins::Nvptx if self.is_variant && unit.dialect.version < 20 => {
@@ -70,13 +67,18 @@ impl Spelling {
             }
             Builtins::Nvptx => ("ptx_kernel ", String::new()),
             _ => {
+                let mut tuple = |entry: &dyn Fn(u32) -> String| {
+                    unit.node(format!("!{{{}}}", list(parameters.iter().map(|parameter| entry(parameter.1)))))
+                };
                 let spaces = tuple(&|space| format!("i32 {space}"));
                 let (access, empty) = (tuple(&|_| r#"!"none""#.to_owned()), tuple(&|_| r#"!"""#.to_owned()));
-                let types = format!("!kernel_arg_type {empty} !kernel_arg_base_type {empty} !kernel_arg_type_qual {empty}");
+                let types =
+                    format!("!kernel_arg_type {empty} !kernel_arg_base_type {empty} !kernel_arg_type_qual {empty}");
                 ("spir_kernel ", format!("!kernel_arg_addr_space {spaces} !kernel_arg_access_qual {access} {types} "))
             }
         };
-        unit.functions.push(format!("define {conv}void @{name}({}) convergent nounwind {metadata}{}", rest[0], rest[1]));
+        unit.functions
+            .push(format!("define {conv}void @{name}({}) convergent nounwind {metadata}{}", rest[0], rest[1]));
     }
 
     /// The answer to `query`, as an `i64`.
@@ -86,7 +88,8 @@ impl Spelling {
         match (self.builtins, query) {
             (Builtins::OpenCl | Builtins::Spirv, _) => self.named_query(unit, code, query, axis),
             (_, GlobalId) => {
-                let (group, size, item) = (ask(unit, code, GroupId), ask(unit, code, LocalSize), ask(unit, code, LocalId));
+                let (group, size, item) =
+                    (ask(unit, code, GroupId), ask(unit, code, LocalSize), ask(unit, code, LocalId));
                 let first = code.value(format_args!("mul nuw nsw i64 {group}, {size}"));
                 let id = code.value(format_args!("add nuw nsw i64 {first}, {item}"));
                 if !self.has_offsets() {
@@ -118,13 +121,20 @@ impl Spelling {
             Query::LocalSize => ("get_local_size", "WorkgroupSize"),
             _ => ("get_global_size", "GlobalSize"),
         };
-        let (name, parameter) = if self.builtins == Builtins::OpenCl { (opencl.to_owned(), 'j') } else { (format!("__spirv_BuiltIn{spirv}"), 'i') };
+        let (name, parameter) = if self.builtins == Builtins::OpenCl {
+            (opencl.to_owned(), 'j')
+        } else {
+            (format!("__spirv_BuiltIn{spirv}"), 'i')
+        };
         if self.builtins == Builtins::Spirv && self.is_variant {
             unit.declarations.insert(format!("@{name} = external addrspace(1) constant <3 x i64>, align 32"));
             let all = code.value(format_args!("load <3 x i64>, {} @{name}, align 32", unit.pointer("<3 x i64>", 1)));
             return code.value(format_args!("extractelement <3 x i64> {all}, i32 {axis}"));
         }
-        let (name, effects) = (format!("@_Z{}{name}{parameter}", name.len()), if unit.dialect.version < 16 { "readnone" } else { "memory(none)" });
+        let (name, effects) = (
+            format!("@_Z{}{name}{parameter}", name.len()),
+            if unit.dialect.version < 16 { "readnone" } else { "memory(none)" },
+        );
         unit.declarations.insert(format!("declare spir_func i64 {name}(i32) nounwind willreturn {effects}"));
         code.value(format_args!("call spir_func i64 {name}(i32 {axis})"))
     }
@@ -146,7 +156,10 @@ impl Spelling {
         let (conv, types) = (self.function_conv(), list(arguments.iter().map(|_| "i32".to_owned())));
         unit.declarations.insert(format!("declare {conv}void @{name}({types}) convergent nounwind"));
         fence(code, "release");
-        code.effect(format_args!("call {conv}void @{name}({})", list(arguments.iter().map(|number| format!("i32 {number}")))));
+        code.effect(format_args!(
+            "call {conv}void @{name}({})",
+            list(arguments.iter().map(|number| format!("i32 {number}")))
+        ));
         fence(code, "acquire");
     }
 
@@ -172,7 +185,8 @@ fn register(unit: &mut Unit, code: &mut Code, name: &str, axis: usize) -> String
 /// Loads a field of one of AMDGCN's records.
 fn field(unit: &mut Unit, code: &mut Code, record: &str, offset: usize, width: u32) -> String {
     let (bytes, ty) = (unit.pointer("i8", 4), format!("i{width}"));
-    unit.declarations.insert(format!("declare {bytes} @llvm.amdgcn.{record}.ptr() nounwind readnone speculatable willreturn"));
+    unit.declarations
+        .insert(format!("declare {bytes} @llvm.amdgcn.{record}.ptr() nounwind readnone speculatable willreturn"));
     let start = code.value(format_args!("call {bytes} @llvm.amdgcn.{record}.ptr()"));
     let field = code.value(format_args!("getelementptr inbounds i8, {bytes} {start}, i64 {offset}"));
     let field = code.view(unit, &field, ["i8", &ty], 4);

@@ -103,7 +103,9 @@ impl Function<'_> {
             (false, false) if size(&from) == size(&to) => ("bitcast", ""),
             _ if from.lanes() != to.lanes() => ("", ""),
             (true, false) if choices.one_in(2) => (choices.pick(&["fptosi", "fptoui"]), ""),
-            (false, false) if to.width() < from.width() => ("trunc", self.promise(choices, &[(" nuw", 19), (" nsw", 19)])),
+            (false, false) if to.width() < from.width() => {
+                ("trunc", self.promise(choices, &[(" nuw", 19), (" nsw", 19)]))
+            }
             (false, false) if choices.one_in(2) => ("zext", self.promise(choices, &[(" nneg", 18)])),
             _ => ("", ""),
         };
@@ -118,9 +120,25 @@ impl Function<'_> {
         const OF_FLOATS: &[(&str, usize)] =
             &[("fabs", 1), ("sqrt", 1), ("floor", 1), ("ceil", 1), ("trunc", 1), ("rint", 1), ("round", 1), ("fma", 3)];
         const OF_INTS: &[(&str, usize)] = &[
-            ("smin", 2), ("smax", 2), ("umin", 2), ("umax", 2), ("abs", 1), ("ctpop", 1), ("ctlz", 1), ("cttz", 1),
-            ("bitreverse", 1), ("fshl", 3), ("fshr", 3), ("sadd.sat", 2), ("uadd.sat", 2), ("ssub.sat", 2), ("usub.sat", 2),
-            ("sadd.with.overflow", 2), ("usub.with.overflow", 2), ("smul.with.overflow", 2), ("umul.with.overflow", 2),
+            ("smin", 2),
+            ("smax", 2),
+            ("umin", 2),
+            ("umax", 2),
+            ("abs", 1),
+            ("ctpop", 1),
+            ("ctlz", 1),
+            ("cttz", 1),
+            ("bitreverse", 1),
+            ("fshl", 3),
+            ("fshr", 3),
+            ("sadd.sat", 2),
+            ("uadd.sat", 2),
+            ("ssub.sat", 2),
+            ("usub.sat", 2),
+            ("sadd.with.overflow", 2),
+            ("usub.with.overflow", 2),
+            ("smul.with.overflow", 2),
+            ("umul.with.overflow", 2),
         ];
         let first = self.any(choices, Need::Any);
         let ty = first.ty.clone();
@@ -134,7 +152,8 @@ impl Function<'_> {
         let poison = arguments.iter().any(|argument| argument.may_be_poison);
         let fields = vec![ty.clone(), ty.with_scalar(Ty::I1)];
         let result = if name.ends_with("overflow") { Ty::Struct(fields.clone(), false) } else { ty.clone() };
-        let call = self.intrinsic_call(&result.to_string(), &format!("{name}.{}", ty.suffix()), &Vec::from_iter(&arguments));
+        let call =
+            self.intrinsic_call(&result.to_string(), &format!("{name}.{}", ty.suffix()), &Vec::from_iter(&arguments));
         if result == ty {
             return self.define(call, ty, poison);
         }
@@ -164,7 +183,11 @@ impl Function<'_> {
             0 => self.define(format!("extractelement {value}, {lane}"), scalar, value.may_be_poison),
             1 => {
                 let new = self.operand(choices, &scalar, Need::Any);
-                self.define(format!("insertelement {value}, {new}, {lane}"), ty, value.may_be_poison || new.may_be_poison);
+                self.define(
+                    format!("insertelement {value}, {new}, {lane}"),
+                    ty,
+                    value.may_be_poison || new.may_be_poison,
+                );
             }
             2 if !ty.is_float() => {
                 let name = format!("vector.reduce.{}.{}", choices.pick(&["add", "xor", "umax", "smin"]), ty.suffix());

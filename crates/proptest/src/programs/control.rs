@@ -30,7 +30,9 @@ impl Function<'_> {
         if kind == 3 {
             let (case, exit) = (self.operand(choices, &Ty::Int(8), Need::Safe), &region.exit);
             let case = self.code.value(format_args!("and {case}, 7"));
-            let cases = format!("i8 0, label {second} i8 1, label {third} i8 7, label {third} i8 2, label {exit} i8 4, label {exit}");
+            let cases = format!(
+                "i8 0, label {second} i8 1, label {third} i8 7, label {third} i8 2, label {exit} i8 4, label {exit}"
+            );
             self.code.effect(format_args!("switch i8 {case}, label {first} [ {cases} ]"));
             (region.arms, region.entries) = (vec![third, second], vec![self.entry(&skipped.text); 2]);
         } else {
@@ -52,15 +54,18 @@ impl Function<'_> {
         let [head, latch, counter, carried] = ["head", "latch", "i", "carried"].map(|stem| self.code.name(stem));
         let (before, ty) = (self.code.fall_into(&head), &initial.ty);
         self.code.effect(format_args!("{counter} = phi i32 [ 0, {before} ], [ {counter}.next, {latch} ]"));
-        self.code.effect(format_args!("{carried} = phi {ty} [ {}, {before} ], [ {carried}.next, {latch} ]", initial.text));
+        self.code
+            .effect(format_args!("{carried} = phi {ty} [ {}, {before} ], [ {carried}.next, {latch} ]", initial.text));
         let tests_first = choices.one_in(2);
         if tests_first {
-            let (more, body) = (self.code.value(format_args!("icmp slt i32 {counter}, {bound}")), self.code.name("body"));
+            let (more, body) =
+                (self.code.value(format_args!("icmp slt i32 {counter}, {bound}")), self.code.name("body"));
             self.code.effect(format_args!("br i1 {more}, label {body}, label {}", region.exit));
             region.entries.push(self.entry(&carried));
             self.code.start(&body);
         }
-        self.values.extend([Value::safe(&carried, ty.clone()), Value::safe(&counter, Ty::I32)].map(|value| (value, true)));
+        self.values
+            .extend([Value::safe(&carried, ty.clone()), Value::safe(&counter, Ty::I32)].map(|value| (value, true)));
         region.cycle = Some(Cycle { head, latch, counter, carried, bound: (!tests_first).then_some(bound) });
         self.regions.push(region);
     }
@@ -150,14 +155,17 @@ impl Function<'_> {
 
     /// Each function calls the one before it, so that all of them run.
     pub(super) fn call_unused(&mut self) {
-        if let Some(helper) = self.helpers.last().filter(|helper| !self.has_called_last_helper && helper.cost <= MAX_COST) {
+        if let Some(helper) =
+            self.helpers.last().filter(|helper| !self.has_called_last_helper && helper.cost <= MAX_COST)
+        {
             self.call_with(&mut Choices::new(&[]), helper, "1");
             self.cost += helper.cost;
         }
     }
 
     fn call_with(&mut self, choices: &mut Choices<'_>, helper: &Helper, fuel: &str) {
-        let (argument, words) = (self.operand(choices, &Ty::I32, Need::Safe), self.variable(choices, Some(&Variable::words()), true));
+        let (argument, words) =
+            (self.operand(choices, &Ty::I32, Need::Safe), self.variable(choices, Some(&Variable::words()), true));
         let pointer = format!("{}{} {}", self.unit.pointer(&words.ty, 0), helper.passing, words.pointer);
         self.define(format!("call i32 {}({argument}, i32 {fuel}, {pointer})", helper.name), Ty::I32, false);
     }

@@ -17,7 +17,8 @@ pub(super) struct Subprogram {
 impl DebugInfo {
     pub(super) fn new(unit: &mut Unit) -> Self {
         let file = unit.node(r#"!DIFile(filename: "test.c", directory: "/")"#);
-        let compile_unit = unit.node(format!("distinct !DICompileUnit(language: DW_LANG_C99, file: {file}, emissionKind: FullDebug)"));
+        let compile_unit =
+            unit.node(format!("distinct !DICompileUnit(language: DW_LANG_C99, file: {file}, emissionKind: FullDebug)"));
         let version = unit.node(r#"!{i32 2, !"Debug Info Version", i32 3}"#);
         unit.named_metadata.push(format!("!llvm.dbg.cu = !{{{compile_unit}}}\n!llvm.module.flags = !{{{version}}}"));
         Self { file, compile_unit }
@@ -48,6 +49,8 @@ impl Subprogram {
             return code.line(format_args!("  #dbg_value(i32 {value}, {variable}, !DIExpression(), {location})"));
         }
         unit.declarations.insert("declare void @llvm.dbg.value(metadata, metadata, metadata)".to_owned());
-        code.effect(format_args!("call void @llvm.dbg.value(metadata i32 {value}, metadata {variable}, metadata !DIExpression())"));
+        code.effect(format_args!(
+            "call void @llvm.dbg.value(metadata i32 {value}, metadata {variable}, metadata !DIExpression())"
+        ));
     }
 }

@@ -173,7 +173,8 @@ impl<'a> Function<'a> {
     /// Writes an instruction whose result is only a step on the way to another.
     pub(super) fn step(&mut self, instruction: String, ty: Ty, may_be_poison: bool) -> Value {
         let value = Value { text: self.code.value(&instruction), ty, may_be_poison };
-        self.last = (!instruction.contains(" volatile ") && !instruction.contains("@test.f")).then(|| (instruction, value.clone()));
+        self.last = (!instruction.contains(" volatile ") && !instruction.contains("@test.f"))
+            .then(|| (instruction, value.clone()));
         value
     }
 
@@ -235,7 +236,9 @@ impl<'a> Function<'a> {
                 self.intrinsic_call(&to.to_string(), &name, &[&value])
             }
             (.., false, true) => format!("{}itofp {value} to {to}", if is_signed { 's' } else { 'u' }),
-            (.., true, true) => format!("{} {value} to {to}", if to.width() < from.width() { "fptrunc" } else { "fpext" }),
+            (.., true, true) => {
+                format!("{} {value} to {to}", if to.width() < from.width() { "fptrunc" } else { "fpext" })
+            }
             _ if to.width() < from.width() => format!("trunc {value} to {to}"),
             _ => format!("{} {value} to {to}", if is_signed { "sext" } else { "zext" }),
         };
@@ -244,7 +247,8 @@ impl<'a> Function<'a> {
 
     /// The newest safe value as a `ty`, which is what a region or the function gives.
     pub(super) fn outcome(&mut self, ty: &Ty) -> String {
-        let (value, is_used) = self.values.iter_mut().rfind(|(value, _)| !value.may_be_poison).expect("parameters are safe");
+        let (value, is_used) =
+            self.values.iter_mut().rfind(|(value, _)| !value.may_be_poison).expect("parameters are safe");
         *is_used |= value.ty == *ty;
         let value = value.clone();
         self.convert(value, ty, false).text
@@ -264,7 +268,8 @@ impl<'a> Function<'a> {
             self.observe(high);
         }
         let (name, ty) = if value.ty.is_float() { ("float", Ty::F64) } else { ("int", Ty::I64) };
-        let effects = if self.unit.dialect.version < 16 { "inaccessiblememonly" } else { "memory(inaccessiblemem: readwrite)" };
+        let effects =
+            if self.unit.dialect.version < 16 { "inaccessiblememonly" } else { "memory(inaccessiblemem: readwrite)" };
         self.unit.declarations.insert(format!("declare void @observe.{name}({ty}) nounwind {effects}"));
         let value = self.convert(value, &ty, false);
         self.code.effect(format_args!("call void @observe.{name}({value})"));

@@ -15,7 +15,11 @@ struct Place {
 impl Function<'_> {
     fn new_variable(&mut self, choices: &mut Choices<'_>, ty: Ty) -> Variable {
         let pointer = self.code.alloca(format_args!("{ty}, align 16"));
-        let value = if ty.width() > 0 { self.operand(choices, &ty, Need::Safe).text } else { ty.constant(self.unit.dialect, choices) };
+        let value = if ty.width() > 0 {
+            self.operand(choices, &ty, Need::Safe).text
+        } else {
+            ty.constant(self.unit.dialect, choices)
+        };
         self.code.effect(format_args!("store {ty} {value}, {} {pointer}, align 16", self.unit.pointer(&ty, 0)));
         self.variables.push(Variable { pointer, ty, is_constant: false });
         self.variables[self.variables.len() - 1].clone()
@@ -28,7 +32,8 @@ impl Function<'_> {
 
     /// A variable in scope, of type `ty` if that is given, or else a new one.
     pub(super) fn variable(&mut self, choices: &mut Choices<'_>, ty: Option<&Ty>, is_written: bool) -> Variable {
-        let fits = |variable: &&Variable| !(is_written && variable.is_constant) && ty.is_none_or(|ty| *ty == variable.ty);
+        let fits =
+            |variable: &&Variable| !(is_written && variable.is_constant) && ty.is_none_or(|ty| *ty == variable.ty);
         let found: Vec<&Variable> = self.variables.iter().filter(fits).collect();
         found.get(choices.recent(found.len().max(1))).copied().cloned().unwrap_or_else(|| {
             let ty = ty.cloned().unwrap_or_else(|| Variable::any_type(choices));
@@ -39,7 +44,8 @@ impl Function<'_> {
     fn place(&mut self, choices: &mut Choices<'_>, is_written: bool) -> Place {
         let Variable { mut pointer, mut ty, .. } = self.variable(choices, None, is_written);
         if ty == Variable::words() && choices.one_in(4) {
-            let (element, len) = choices.pick(&[(Ty::Int(8), 16), (Ty::Int(16), 8), (Ty::I64, 2), (Ty::Vector(4, Ty::I32.into()), 1)]);
+            let (element, len) =
+                choices.pick(&[(Ty::Int(8), 16), (Ty::Int(16), 8), (Ty::I64, 2), (Ty::Vector(4, Ty::I32.into()), 1)]);
             let view = Ty::Array(len, element.into());
             pointer = self.code.view(self.unit, &pointer, [&ty.to_string(), &view.to_string()], 0);
             ty = view;
@@ -77,12 +83,14 @@ impl Function<'_> {
         match choices.below(12) {
             9 => self.code.effect(format_args!("store volatile {value}, {pointer}, align {align}")),
             10 if ty == Ty::I32 => {
-                let op = choices.pick(&["add", "xchg", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin"]);
+                let op =
+                    choices.pick(&["add", "xchg", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin"]);
                 self.define(format!("atomicrmw {op} {pointer}, {value} monotonic, align 4"), ty, false);
             }
             11 if ty == Ty::I32 => {
                 let expected = self.operand(choices, &ty, Need::Safe);
-                let pair = self.code.value(format_args!("cmpxchg {pointer}, {expected}, {value} seq_cst monotonic, align 4"));
+                let pair =
+                    self.code.value(format_args!("cmpxchg {pointer}, {expected}, {value} seq_cst monotonic, align 4"));
                 self.define(format!("extractvalue {{ i32, i1 }} {pair}, 1"), Ty::I1, false);
             }
             _ => self.code.effect(format_args!("store {value}, {pointer}, align {align}")),
@@ -98,7 +106,8 @@ impl Function<'_> {
         let (ty, pointer) = (self.unit.pointer(&first.ty, 0), &first.pointer);
         let pointer = match choices.below(3) {
             0 => {
-                let (second, condition) = (self.variable(choices, Some(&first.ty), true), self.condition(choices, Need::Safe));
+                let (second, condition) =
+                    (self.variable(choices, Some(&first.ty), true), self.condition(choices, Need::Safe));
                 self.code.value(format_args!("select {condition}, {ty} {pointer}, {ty} {}", second.pointer))
             }
             1 => {
@@ -124,7 +133,8 @@ impl Function<'_> {
             let value = self.code.value(format_args!("load {ty}, {pointer} {}, align 16", from.pointer));
             return self.code.effect(format_args!("store {ty} {value}, {pointer} {}, align 16", to.pointer));
         }
-        let (bytes, suffix) = (self.unit.pointer("i8", 0), if self.unit.dialect.typed_pointers { "p0i8" } else { "p0" });
+        let (bytes, suffix) =
+            (self.unit.pointer("i8", 0), if self.unit.dialect.typed_pointers { "p0i8" } else { "p0" });
         let as_bytes = |this: &mut Self, variable: &Variable| {
             this.code.view(this.unit, &variable.pointer, [&variable.ty.to_string(), "i8"], 0)
         };
@@ -136,6 +146,7 @@ impl Function<'_> {
         };
         let (to, len) = (as_bytes(self, &to), choices.pick(&[16, 4, 8, 7, 0]));
         self.unit.declarations.insert(format!("declare void @llvm.{name}({bytes}, {source_type}, i64, i1)"));
-        self.code.effect(format_args!("call void @llvm.{name}({bytes} {to}, {source_type} {source}, i64 {len}, i1 false)"));
+        self.code
+            .effect(format_args!("call void @llvm.{name}({bytes} {to}, {source_type} {source}, i64 {len}, i1 false)"));
     }
 }

@@ -43,11 +43,6 @@ pub fn modules() -> impl Strategy<Value = Program> + Clone {
 }
 
 impl Program {
-    /// The version of LLVM that it is written for.
-    pub fn llvm_version(&self) -> u8 {
-        self.version
-    }
-
     /// The arguments of each call to `@test.main`.
     pub fn inputs(&self) -> &[(i32, i64, i8)] {
         &self.inputs
@@ -64,7 +59,8 @@ impl Program {
             });
         }
         for &(a, b, c) in &self.inputs {
-            let result = interpreter.call("test.main", &[Val::int(32, a.into()), Val::int(64, b), Val::int(8, c.into())])?;
+            let result =
+                interpreter.call("test.main", &[Val::int(32, a.into()), Val::int(64, b), Val::int(8, c.into())])?;
             seen.borrow_mut().push(result);
         }
         Ok(seen.take())
@@ -76,13 +72,21 @@ impl Sample for Program {
         &self.text
     }
 
+    fn llvm_version(&self) -> u8 {
+        self.version
+    }
+
     fn check(&self, transformed: &Module) -> Result<(), Violation> {
         validate(transformed)?;
         let expected = self.observations(&self.module()).unwrap_or_else(|error| panic!("a sample must run: {error}"));
         let found = self.observations(transformed)?;
         match expected.iter().zip(&found).position(|(expected, found)| !found.refines(expected)) {
-            Some(index) => Err(Violation::Value { index, expected: expected[index].clone(), found: found[index].clone() }),
-            None if expected.len() != found.len() => Err(Violation::Count { expected: expected.len(), found: found.len() }),
+            Some(index) => {
+                Err(Violation::Value { index, expected: expected[index].clone(), found: found[index].clone() })
+            }
+            None if expected.len() != found.len() => {
+                Err(Violation::Count { expected: expected.len(), found: found.len() })
+            }
             None => Ok(()),
         }
     }

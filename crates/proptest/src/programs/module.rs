@@ -17,7 +17,8 @@ pub(super) fn build(settings: &Row, rows: &[Row], is_whole: bool) -> Program {
     let version = choices.pick(&[15, 14, 19, 22]);
     let mut unit = Unit::new(Dialect::llvm(version));
     let debug_info = (choices.one_in(4) && is_whole).then(|| DebugInfo::new(&mut unit));
-    let inputs = (0..INPUTS).map(|_| (choices.bits(32) as i32, choices.bits(64) as i64, choices.bits(8) as i8)).collect();
+    let inputs =
+        (0..INPUTS).map(|_| (choices.bits(32) as i32, choices.bits(64) as i64, choices.bits(8) as i8)).collect();
 
     let (mut globals, mut helpers, mut statements) = (Vec::new(), Vec::new(), Vec::new());
     for row in rows {
