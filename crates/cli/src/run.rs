@@ -43,7 +43,7 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    fn run(&self, module: &Module, plan: &Plan, detect_races: bool) -> Result<Outcome, String> {
+    pub(crate) fn run(&self, module: &Module, plan: &Plan, detect_races: bool) -> Result<Outcome, String> {
         let memory_limit = self.max_memory.saturating_mul(1 << 20);
         let options = Options { detect_races, step_limit: self.max_steps, memory_limit };
         Interpreter::new(module, options).run(plan).map_err(|error| explain(&error))
@@ -60,8 +60,7 @@ fn explain(error: &RunError) -> String {
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let module = input::load_module(&args.input, &sinter_parser::Options::default())?;
-    let plan = Plan::from_json(&input::read(&args.plan)?);
-    let plan = plan.map_err(|error| Failure::error(format!("{}: {error}", input::name(&args.plan))))?;
+    let plan = input::load_plan(&args.plan)?;
     let outcome = args.limits.run(&module, &plan, !args.no_races).map_err(Failure::error)?;
 
     let mut buffers = Map::new();

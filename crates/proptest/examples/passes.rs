@@ -25,10 +25,12 @@ fn main() -> Result<ExitCode, PipelineError> {
     for text in &passes {
         let pipeline = Registry::default().parse(text)?;
         let on_modules = Search { cases, seed }.preserves_behaviour(modules(), &pipeline);
-        let on_kernels = || Search { cases: cases / 10, seed }.preserves_behaviour(pipelines(), &pipeline);
-        if let Some(found) =
-            on_modules.err().map(|found| found.to_string()).or_else(|| Some(on_kernels().err()?.to_string()))
-        {
+        let result = on_modules.map_err(|found| found.to_string()).and_then(|()| {
+            Search { cases: cases / 10, seed }
+                .preserves_behaviour(pipelines(), &pipeline)
+                .map_err(|found| found.to_string())
+        });
+        if let Err(found) = result {
             println!("; -passes={text}\n{found}");
             failed += 1;
         }

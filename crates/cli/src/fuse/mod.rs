@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use sinter_passes::fusion::{FuseOptions, fuse};
 
 use crate::failure::{Failure, say};
+use crate::run::Limits;
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -30,6 +31,10 @@ pub(crate) struct Args {
     #[arg(long)]
     all: bool,
 
+    /// Run both plans in the interpreter, and fail if either has a race or their buffers differ
+    #[arg(long)]
+    check: bool,
+
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -49,6 +54,9 @@ pub(crate) struct Args {
     /// The most private memory that one temporary may take of each work-item
     #[arg(long, value_name = "BYTES", default_value_t = FuseOptions::default().private_memory)]
     private_memory: u64,
+
+    #[command(flatten)]
+    limits: Limits,
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
@@ -59,6 +67,9 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let plan = input::load_plan(&args.plan)?;
     // The process is about to end, which frees the module faster than dropping it would.
     let mut module = std::mem::ManuallyDrop::new(input::load_module(&args.input, &Default::default())?);
+
+    let expected = args.check.then(|| args.limits.run(&module, &plan, true)).transpose();
+    let expected = expected.map_err(|error| Failure::error(format!("the plan fails before it is fused: {error}")))?;
 
     let mut options = FuseOptions::default();
     (options.local_memory, options.private_memory) = (args.local_memory, args.private_memory);
@@ -73,6 +84,13 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
             "`--all` asks for one launch, but more are left:\n{}",
             fusion.to_string().trim_end()
         )));
+    }
+
+    if let Some(expected) = expected {
+        let found = args.limits.run(&module, &fusion.plan, true);
+        let found = found.map_err(|error| Failure::error(format!("the fused plan fails: {error}")))?;
+        found.refines(&expected).map_err(|change| Failure::error(format!("the fused plan is wrong: {change}")))?;
+        say("checked: neither plan has a race, and both leave the same buffers");
     }
 
     let staged_module =
