@@ -77,8 +77,9 @@ impl Params {
         let (mut taken, mut clashes) = (FxHashSet::default(), 0);
         let name = |fused: &FusedParam| {
             let (kernel, param) = (kernels[fused.members[0].input], Param::from_index(fused.members[0].param));
-            let own = module.body(kernel).and_then(|body| body.name(param)).unwrap_or(Name::EMPTY);
-            let wanted = [module.global_name(kernel), b"_", module.bytes(own)].concat();
+            let own = module.body(kernel).and_then(|body| body.name(param));
+            let own = own.map_or(param.index().to_string().into_bytes(), |own| module.bytes(own).to_vec());
+            let wanted = [module.global_name(kernel), b"_", &own].concat();
             let mut name = module.name(&wanted);
             while !taken.insert(name) {
                 clashes += 1;

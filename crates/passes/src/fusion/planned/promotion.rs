@@ -102,8 +102,12 @@ impl Analysis<'_> {
         if is_zeroed && (memory == Memory::Local || self.plan.buffers[buffer].init != Init::Zero) {
             return Err(Unpromoted::InitialContents);
         }
-        let foldings =
-            self.foldings(&accesses, memory, size).into_iter().filter(|folding| folding.size() <= room(memory));
+        // The strides of the writes alone often show the shape better than those of intricate reads.
+        let writes: Vec<Plain<'_>> = accesses.iter().copied().filter(|plain| plain.access.touch.writes).collect();
+        let mut foldings = [&writes, &accesses].map(|some| self.foldings(some, memory, size)).concat();
+        foldings.retain(|folding| folding.size() <= room(memory));
+        foldings.sort_by_key(|folding| (folding.size(), folding.rows, folding.pitch));
+        foldings.dedup();
         let (folding, slots) = foldings
             .into_iter()
             .find_map(|folding| Some((folding, self.slots(&accesses, memory, folding, size)?)))
@@ -237,8 +241,6 @@ impl Analysis<'_> {
                 foldings.push(Folding { window: narrow(window), pitch: narrow(pitch), rows: narrow(rows) });
             }
         }
-        foldings.sort_by_key(|folding| (folding.size(), folding.rows, folding.pitch));
-        foldings.dedup();
         foldings
     }
 

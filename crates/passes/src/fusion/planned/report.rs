@@ -77,7 +77,7 @@ pub struct Dependence {
     pub hazard: Hazard,
     /// How far apart they may be.
     pub reach: Reach,
-    /// The element that the later launch touches, such as `i - 1`, where that is known. `?` is an unknown value.
+    /// The element that the later launch touches, such as `i - 1`, where that is known.
     pub index: Option<String>,
     /// Where it does so, as `file:line`, if there is debug info.
     pub source: Option<String>,

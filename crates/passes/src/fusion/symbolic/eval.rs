@@ -175,16 +175,13 @@ impl<'a> Evaluator<'a> {
             (Op::Gep(_), &[pointer, ..], Some(_)) => {
                 Some(self.form(space, pointer, base)? + &self.gep_distance(space, inst)?)
             }
-            (Op::ExtractElement, &[vector, lane], None) => {
-                let site = self.known.queries.get(&vector.as_inst()?)?;
-                self.query(space, site, self.module.as_u64(lane).filter(|&lane| lane < 3)?)
-            }
+            (Op::ExtractElement, &[vector, lane], None) => self.lane(space, vector, self.module.as_u64(lane)?),
             (_, _, None) => self.operation(space, inst),
             _ => None,
         }
     }
 
-    fn query(&mut self, space: &mut Space, site: &QuerySite, lane: u64) -> Option<Linear> {
+    pub(super) fn query(&mut self, space: &mut Space, site: &QuerySite, lane: u64) -> Option<Linear> {
         let axis = match site.axis {
             Axis::Fixed(axis) | Axis::Lanes(axis) => axis + lane,
             Axis::Chosen(axis) => self.number(space, axis, false)?.as_constant()? as u64,
@@ -193,7 +190,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The constant that `value` is in this launch, if it is one or comes straight from an argument.
-    fn constant(&mut self, space: &mut Space, value: Value) -> Option<Const> {
+    pub(super) fn constant(&mut self, space: &mut Space, value: Value) -> Option<Const> {
         let (module, ty) = (self.module, self.module.type_of(self.body, value));
         let (param, offset) = match value.kind() {
             ValueKind::Const(constant) => return Some(constant),
@@ -202,9 +199,6 @@ impl<'a> Evaluator<'a> {
                 (Op::Load(_), &[pointer]) => {
                     let param = *self.known.argument_loads.get(&inst)?;
                     (param, u64::try_from(self.offset(space, pointer, param, None)?.as_constant()?).ok()?)
-                }
-                (Op::ExtractElement, &[vector, lane]) if vector.as_param().is_some() => {
-                    return module.const_member(self.constant(space, vector)?, module.as_u64(lane)?);
                 }
                 (Op::ExtractValue(path), &[whole]) => {
                     let step = |(ty, offset): (_, u64), &index: &u32| {

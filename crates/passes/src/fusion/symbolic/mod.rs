@@ -6,6 +6,7 @@
 mod conditions;
 mod describe;
 mod eval;
+mod lanes;
 mod linear;
 mod loops;
 mod ops;

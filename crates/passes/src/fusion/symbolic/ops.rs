@@ -11,7 +11,10 @@ impl Evaluator<'_> {
     pub(super) fn operation(&mut self, space: &mut Space, inst: Inst) -> Option<Linear> {
         match (self.body[inst].op, self.body.operands(inst)) {
             (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[source]) => self.number(space, source, op == CastOp::SExt),
-            (Op::Binary(op), &[left, right]) => self.binary(space, op, self.body[inst].flags, left, right),
+            (Op::Binary(op), &[left, right]) => {
+                let operands = [self.form(space, left, None)?, self.form(space, right, None)?];
+                binary(space, op, self.body[inst].flags, self.width(left)?, operands)
+            }
             (Op::ICmp(predicate), &[left, right]) => {
                 let mut surely = |predicate| {
                     let rows = self.comparison(space, predicate, left, right);
@@ -27,39 +30,6 @@ impl Evaluator<'_> {
         }
     }
 
-    fn binary(&mut self, space: &mut Space, op: BinaryOp, flags: Flags, left: Value, right: Value) -> Option<Linear> {
-        use BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
-        let (width, signed) = (self.width(left)?, matches!(op, AShr | SDiv | SRem | Mul));
-        if matches!(op, Add | Sub) || (op == Or && flags.contains(Flags::DISJOINT)) {
-            let (left, right) = (self.form(space, left, None)?, self.form(space, right, None)?);
-            return Some(if op == Sub { left - &right } else { left + &right });
-        }
-        let (raw_left, raw_right) = (self.form(space, left, None)?, self.form(space, right, None)?);
-        let (left, right) = (space.wrapped(&raw_left, width, signed), space.wrapped(&raw_right, width, signed));
-        let shift = right.as_constant().filter(|amount| (0..width.into()).contains(amount)).map(|amount| 1 << amount);
-        let divisor = right.as_constant().filter(|&divisor| divisor > 0 && space.bounds(&left).0 >= 0);
-        match op {
-            Mul => match (left.as_constant(), right.as_constant()) {
-                (Some(factor), _) => scaled(space, raw_right, factor),
-                (_, Some(factor)) => scaled(space, raw_left, factor),
-                _ => product(space, left, right),
-            },
-            Shl => scaled(space, raw_left, shift?),
-            LShr | AShr if shift.is_some() => Some(space.divide(&left, shift?).0),
-            UDiv | SDiv if divisor.is_some() => Some(space.divide(&left, divisor?).0),
-            URem | SRem if divisor.is_some() => Some(space.divide(&left, divisor?).1),
-            LShr | UDiv => Some(rough(space, "/", (0, space.bounds(&left).1), [left, right])),
-            URem => Some(rough(space, "%", (0, space.bounds(&left).1.min(space.bounds(&right).1 - 1)), [left, right])),
-            SRem => {
-                let limit = space.bounds(&right).0.abs().max(space.bounds(&right).1.abs()) - 1;
-                Some(rough(space, "%", (space.bounds(&left).0.clamp(-limit.max(0), 0), limit), [left, right]))
-            }
-            And => Some(and(space, left, right)),
-            Or | Xor => Some(or_or_xor(space, op, left, right)),
-            _ => None,
-        }
-    }
-
     fn call(&mut self, space: &mut Space, inst: Inst) -> Option<Linear> {
         let (module, arguments) = (self.module, self.body.arguments(inst));
         let callee = module.called_function(self.body, inst).filter(|&callee| !module.is_defined(callee))?;
@@ -67,6 +37,7 @@ impl Evaluator<'_> {
             Some(kind @ (Intrinsic::SMin | Intrinsic::UMin)) => (b"min", kind == Intrinsic::SMin),
             Some(kind @ (Intrinsic::SMax | Intrinsic::UMax)) => (b"max", kind == Intrinsic::SMax),
             Some(Intrinsic::Expect) => return self.form(space, *arguments.first()?, None),
+            Some(Intrinsic::ReduceAdd) => return self.sum_of_lanes(space, *arguments.first()?),
             Some(_) => return None,
             // The last letter of a mangled name is the type of the last parameter.
             None => {
@@ -136,6 +107,44 @@ impl Evaluator<'_> {
     }
 }
 
+/// The result of an operation on integers of `width` bits.
+pub(super) fn binary(
+    space: &mut Space,
+    op: BinaryOp,
+    flags: Flags,
+    width: u32,
+    [raw_left, raw_right]: [Linear; 2],
+) -> Option<Linear> {
+    use BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
+    if matches!(op, Add | Sub) || (op == Or && flags.contains(Flags::DISJOINT)) {
+        return Some(if op == Sub { raw_left - &raw_right } else { raw_left + &raw_right });
+    }
+    let signed = matches!(op, AShr | SDiv | SRem | Mul);
+    let (left, right) = (space.wrapped(&raw_left, width, signed), space.wrapped(&raw_right, width, signed));
+    let shift = right.as_constant().filter(|amount| (0..width.into()).contains(amount)).map(|amount| 1 << amount);
+    let divisor = right.as_constant().filter(|&divisor| divisor > 0 && space.bounds(&left).0 >= 0);
+    match op {
+        Mul => match (left.as_constant(), right.as_constant()) {
+            (Some(factor), _) => scaled(space, raw_right, factor),
+            (_, Some(factor)) => scaled(space, raw_left, factor),
+            _ => product(space, left, right),
+        },
+        Shl => scaled(space, raw_left, shift?),
+        LShr | AShr if shift.is_some() => Some(space.divide(&left, shift?).0),
+        UDiv | SDiv if divisor.is_some() => Some(space.divide(&left, divisor?).0),
+        URem | SRem if divisor.is_some() => Some(space.divide(&left, divisor?).1),
+        LShr | UDiv => Some(rough(space, "/", (0, space.bounds(&left).1), [left, right])),
+        URem => Some(rough(space, "%", (0, space.bounds(&left).1.min(space.bounds(&right).1 - 1)), [left, right])),
+        SRem => {
+            let limit = space.bounds(&right).0.abs().max(space.bounds(&right).1.abs()) - 1;
+            Some(rough(space, "%", (space.bounds(&left).0.clamp(-limit.max(0), 0), limit), [left, right]))
+        }
+        And => Some(and(space, left, right)),
+        Or | Xor => Some(or_or_xor(space, op, left, right)),
+        _ => None,
+    }
+}
+
 fn hull(bounds: impl Iterator<Item = (i128, i128)>) -> (i128, i128) {
     bounds.fold((i128::MAX, i128::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)))
 }
@@ -182,6 +191,10 @@ fn product(space: &mut Space, left: Linear, right: Linear) -> Option<Linear> {
     (bounds.0 > -(1 << 64) && bounds.1 < 1 << 64).then(|| rough(space, "*", bounds, [left, right]))
 }
 
+fn is_one_run(mask: i128) -> bool {
+    (mask + (mask & -mask)).count_ones() == 1
+}
+
 /// Of two numbers that are not negative.
 fn and(space: &mut Space, left: Linear, right: Linear) -> Linear {
     let (value, mask) = if left.as_constant().is_some() { (right, left) } else { (left, right) };
@@ -189,7 +202,7 @@ fn and(space: &mut Space, left: Linear, right: Linear) -> Linear {
         (Some(value), Some(mask)) => Linear::constant(value & mask),
         (_, Some(0)) => mask,
         // One run of ones keeps what lies between two remainders.
-        (_, Some(mask)) if (mask + (mask & -mask)).count_ones() == 1 => {
+        (_, Some(mask)) if is_one_run(mask) => {
             let (lowest, beyond) = (mask & -mask, mask + (mask & -mask));
             let kept = space.divide(&value, beyond).1;
             space.divide(&kept, lowest).0 * lowest
@@ -203,19 +216,21 @@ fn or_or_xor(space: &mut Space, op: BinaryOp, left: Linear, right: Linear) -> Li
     if let (Some(left), Some(right)) = (left.as_constant(), right.as_constant()) {
         return Linear::constant(if op == BinaryOp::Or { left | right } else { left ^ right });
     }
-    let is_all_ones = |form: &Linear| form.as_constant().is_some_and(|mask| (mask + 1).count_ones() == 1);
-    let is_swapped = !is_all_ones(&right) && space.bounds(&left).1 < space.bounds(&right).1;
-    let (large, small) = if is_swapped { (right, left) } else { (left, right) };
+    let (left, right) = if left.as_constant().is_some() { (right, left) } else { (left, right) };
+    if right.as_constant().is_some_and(is_one_run) {
+        let shared = and(space, left.clone(), right.clone());
+        return left + &right - &(shared * if op == BinaryOp::Or { 1 } else { 2 });
+    }
+    let (large, small) = if space.bounds(&left).1 < space.bounds(&right).1 { (right, left) } else { (left, right) };
     let block = (space.bounds(&small).1 as u128 + 1).next_power_of_two() as i128;
     let (high, low) = space.divide(&large, block);
     let share_no_bit = |coarse: &Linear, fine: &Linear| {
         coarse.divisor() == 0 || space.bounds(fine).1 < coarse.divisor() & -coarse.divisor()
     };
-    let low = match op {
-        _ if share_no_bit(&low, &small) || share_no_bit(&small, &low) => low + &small,
-        BinaryOp::Xor if is_all_ones(&small) => small - &low,
-        BinaryOp::Or if is_all_ones(&small) => small,
-        _ => rough(space, if op == BinaryOp::Or { "|" } else { "^" }, (0, block - 1), [low, small]),
+    let low = if share_no_bit(&low, &small) || share_no_bit(&small, &low) {
+        low + &small
+    } else {
+        rough(space, if op == BinaryOp::Or { "|" } else { "^" }, (0, block - 1), [low, small])
     };
     high * block + &low
 }

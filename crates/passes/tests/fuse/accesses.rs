@@ -1,0 +1,191 @@
+//! Which dependences stay within a work-item or a group.
+
+use sinter_gpu::plan::Arg;
+
+use crate::harness::*;
+
+/// Runs `@own` into `mid`, and then `@next` from it.
+#[track_caller]
+fn after_own(next: String, expected: &[&str]) {
+    check(&[own(), next], [usual("own", ["a", "mid"]), usual("next", ["mid", "b"])], expected);
+}
+
+#[test]
+fn an_own_element_needs_nothing_however_it_is_spelled() {
+    let spellings = [
+        "%narrow = trunc i64 %x to i32  %i = sext i32 %narrow to i64",
+        "%high = shl i64 %x, 32  %i = ashr i64 %high, 32",
+        "%first = shl i64 %group, 4  %i = or i64 %first, %local",
+        "%rows = udiv i64 %x, 5  %rest = urem i64 %x, 5  %whole = mul i64 %rows, 5  %i = add i64 %whole, %rest",
+        "%i = call i64 @_Z3minmm(i64 %x, i64 63)",
+        "%pair = insertelement <2 x i64> <i64 0, i64 1>, i64 %x, i32 0  %more = add <2 x i64> %pair, <i64 -1, i64 0>
+         %i = call i64 @llvm.vector.reduce.add.v2i64(<2 x i64> %more)",
+    ];
+    spellings.into_iter().for_each(|code| after_own(mapper("next", code, "%i", "%x"), &[]));
+}
+
+#[test]
+fn another_element_of_the_group_needs_a_barrier() {
+    let code = "%ahead = add i64 %local, 1  %turned = urem i64 %ahead, 16  %first = mul i64 %group, 16  %i = add i64 %first, %turned";
+    let expected = "a barrier comes before `next`: it reads mid[16*group.x + ((local.x + 1) % 16)], which another work-item of its group may write";
+    after_own(mapper("next", code, "%i", "%x"), &[expected]);
+}
+
+#[test]
+fn a_neighbour_may_be_in_another_group() {
+    let expected = "`next` stays apart from `own`: it reads mid[i + 1], which another work-group may write";
+    after_own(mapper("next", "%i = add i64 %x, 1", "%i", "%x"), &[expected]);
+}
+
+#[test]
+fn elements_that_nobody_wrote_are_no_dependence() {
+    after_own(mapper("next", "%i = sub i64 200, %x", "%i", "%x"), &[]);
+}
+
+#[test]
+fn an_index_that_wraps_round_is_not_taken_for_its_own() {
+    let expected = "`next` stays apart from `own`: it reads mid[(i % 32)], which another work-group may write";
+    after_own(mapper("next", "%narrow = trunc i64 %x to i5  %i = zext i5 %narrow to i64", "%i", "%x"), &[expected]);
+}
+
+#[test]
+fn a_loaded_index_may_be_anything() {
+    let code = "%slot = getelementptr i8, ptr addrspace(1) %in, i64 1000  %byte = load i8, ptr addrspace(1) %slot  %i = zext i8 %byte to i64";
+    after_own(
+        mapper("next", code, "%i", "%x"),
+        &["`next` stays apart from `own`: it reads parts of mid, which another work-group may write"],
+    );
+}
+
+#[test]
+fn a_branch_keeps_a_neighbour_within_the_group() {
+    let code = format!(
+        "%inner = icmp ult i64 %local, 15  br i1 %inner, label %go, label %end  go: %i = add i64 %x, 1  {} br label %end  end:",
+        copy("%i", "%x", "")
+    );
+    after_own(
+        kernel("next", "", &code),
+        &["a barrier comes before `next`: it reads mid[i + 1], which another work-item of its group may write"],
+    );
+}
+
+#[test]
+fn overwriting_what_everyone_reads_is_refused_unless_there_is_one_group() {
+    let kernels = [mapper("broadcast", "", "0", "%x"), own()];
+    let launches = |global| {
+        [launch("broadcast", &[global], &[16], ["gains", "a"]), launch("own", &[global], &[16], ["gains", "gains"])]
+    };
+    check(
+        &kernels,
+        launches(64),
+        &["`own` stays apart from `broadcast`: it writes gains[i], which another work-group may read"],
+    );
+    check(
+        &kernels,
+        launches(16),
+        &["a barrier comes before `own`: it writes gains[i], which another work-item of its group may read"],
+    );
+}
+
+#[test]
+fn two_writes_keep_their_order() {
+    let kernels = [own(), mapper("mirror", "%i = sub i64 63, %x", "%x", "%i")];
+    let expected = "`mirror` stays apart from `own`: it writes out[-i + 63], which another work-group may write";
+    check(&kernels, [usual("own", ["a", "out"]), usual("mirror", ["b", "out"])], &[expected]);
+}
+
+#[test]
+fn an_atomic_sum_is_complete_only_when_its_launch_ends() {
+    let kernels = [
+        kernel("count", "", "%old = atomicrmw add ptr addrspace(1) %out, i32 1 monotonic"),
+        mapper("read", "", "0", "%x"),
+    ];
+    let expected = "`read` stays apart from `count`: it reads total[0], which another work-group may write";
+    check(&kernels, [usual("count", ["a", "total"]), usual("read", ["total", "b"])], &[expected]);
+}
+
+fn looping(name: &str, start: &str, step: &str, end: &str) -> String {
+    let code = format!(
+        "%first = {start}  %end = {end}  br label %loop
+         loop: %i = phi i64 [%first, %entry], [%next, %loop]  {}
+         %next = add i64 %i, {step}  %again = icmp ult i64 %next, %end  br i1 %again, label %loop, label %done  done:",
+        copy("%i", "%i", "")
+    );
+    kernel(name, "", &code)
+}
+
+#[test]
+fn loops_over_own_elements_need_nothing() {
+    for each in [
+        looping("each", "add i64 %x, 0", "%width", "add i64 0, 250"),
+        looping("each", "mul i64 %x, 3", "1", "add i64 %first, 3"),
+    ] {
+        check(
+            &[each],
+            [usual("each", ["a", "temp"]), usual("each", ["temp", "b"])],
+            &[
+                "temp stays in global memory: it may be read where nothing has written, and must keep its initial contents",
+            ],
+        );
+    }
+}
+
+#[test]
+fn loops_that_share_out_elements_differently_stay_apart() {
+    let kernels = [
+        looping("strided", "add i64 %x, 0", "%width", "add i64 0, 256"),
+        looping("blocked", "mul i64 %x, 4", "1", "add i64 %first, 4"),
+    ];
+    let expected = "`blocked` stays apart from `strided`: it reads mid[4*i + k], which another work-group may write";
+    check(&kernels, [usual("strided", ["a", "mid"]), usual("blocked", ["mid", "b"])], &[expected]);
+}
+
+#[test]
+fn accesses_are_followed_into_helpers() {
+    let helper = format!(
+        "define void @helper(ptr addrspace(1) %in, ptr addrspace(1) %out, i64 %i) noinline {{ {} ret void }}",
+        copy("%i", "%i", "")
+    );
+    after_own(
+        kernel("next", "", "call void @helper(ptr addrspace(1) %in, ptr addrspace(1) %out, i64 %x)") + &helper,
+        &[],
+    );
+}
+
+#[test]
+fn a_pointer_that_escapes_may_be_used_for_anything() {
+    let code = "%number = ptrtoint ptr addrspace(1) %in to i64  %moved = xor i64 %number, 4  %hidden = inttoptr i64 %moved to ptr addrspace(1)
+        %v = load i32, ptr addrspace(1) %hidden  %to = getelementptr i32, ptr addrspace(1) %out, i64 %x  store i32 %v, ptr addrspace(1) %to";
+    let expected = "`next` stays apart from `own`: it reads memory that cannot be traced to one buffer, which another work-group may write";
+    after_own(kernel("next", "", code), &[expected]);
+}
+
+#[test]
+fn a_variable_carries_data_between_launches() {
+    let kernels = [
+        "@flag = addrspace(1) global i32 0\n".to_owned(),
+        kernel("set", "", "%old = atomicrmw or ptr addrspace(1) @flag, i32 1 monotonic"),
+        kernel(
+            "get",
+            "",
+            "%v = load i32, ptr addrspace(1) @flag  %to = getelementptr i32, ptr addrspace(1) %out, i64 %x  store i32 %v, ptr addrspace(1) %to",
+        ),
+    ];
+    let expected = "`get` stays apart from `set`: it reads memory that cannot be traced to one buffer, which another work-group may write";
+    check(&kernels, [usual("set", ["a", "b"]), usual("get", ["c", "d"])], &[expected]);
+}
+
+#[test]
+fn a_scalar_argument_decides_and_becomes_a_fact() {
+    let kernels = [own(), kernel("shifted", ", i64 %by", &format!("%i = add i64 %x, %by  {}", copy("%i", "%x", "")))];
+    let shifted_by = |by: i64| {
+        let mut second = usual("shifted", ["mid", "b"]);
+        second.args.push(Arg::Scalar { value: by.into(), constant: false });
+        plan([usual("own", ["a", "mid"]), second])
+    };
+    assert_eq!(fused(&kernels, &shifted_by(1)).1.groups.len(), 2);
+    let fusion = fused(&kernels, &shifted_by(0)).1;
+    assert_eq!(fusion.groups.len(), 1);
+    assert_eq!(fusion.reuse_for(&shifted_by(0)), Some(fusion.plan.clone()));
+    assert_eq!(fusion.reuse_for(&shifted_by(1)), None);
+}

@@ -1,0 +1,8 @@
+//! `fuse` on small pipelines. Whatever it decides, the interpreter must find no race and the same results.
+
+mod accesses;
+mod harness;
+mod ranges;
+mod requests;
+mod results;
+mod temporaries;
