@@ -172,6 +172,20 @@ fn vector_loads_step_by_whole_vectors() {
 }
 
 #[test]
+fn half_stores_round_as_they_are_told() {
+    for (name, mode, expected) in [
+        ("_Z11vstore_halffmPDh", "", "half 0xH6802"),
+        ("_Z15vstore_half_rtzfmPDh", "", "half 0xH6801"),
+        ("_Z25__spirv_ocl_vstore_half_rflPDhi", ", i32 1", "half 0xH6801"),
+    ] {
+        let declaration = format!("declare void @{name}(float, i64, ptr{})", mode.trim_end_matches(" 1"));
+        let body =
+            format!("%p = alloca half\ncall void @{name}(float 2051.0, i64 0, ptr %p{mode})\n%r = load half, ptr %p");
+        assert_eq!(run(&declaration, "half", &body), expected);
+    }
+}
+
+#[test]
 fn an_embedder_supplies_functions_and_memory() {
     let text = "@count = global i8 0\ndeclare i8 @first(ptr)
         define void @f(ptr %p) { %x = call i8 @first(ptr %p)\nstore i8 %x, ptr @count\nstore i8 9, ptr %p\nret void }";

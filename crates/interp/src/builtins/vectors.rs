@@ -1,5 +1,6 @@
 //! Builtins that load, store, choose between or combine the lanes of vectors.
 
+use rustc_apfloat::Round;
 use sinter_ir::{Align, BinaryOp, Flags, Int, Type};
 
 use super::Call;
@@ -21,7 +22,7 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
         (_, &[value, index, pointer, ..])
             if name.starts_with("vstore") && is_place(index, pointer) && is_number(value) =>
         {
-            return transfer(lowering, call, AccessKind::Write, value, [index, pointer]);
+            transfer(lowering, call, AccessKind::Write, value, [index, pointer])?;
         }
         ("prefetch", [_, _]) => {}
         _ if !call.all(is_number) => return Ok(false),
@@ -73,11 +74,7 @@ fn transfer(
     kind: AccessKind,
     value: Reg,
     [index, base]: [Reg; 2],
-) -> Result<bool> {
-    // SPIR-V passes the rounding mode as an operand.
-    if call.name.ends_with("_r") {
-        return Ok(false);
-    }
+) -> Result<()> {
     let (module, is_half) = (lowering.module, call.name.contains("_half"));
     let stored = if is_half { lowering.temporary(module.shaped_like(value.ty, Type::F16))? } else { value };
     let (lanes, lane_size) =
@@ -91,14 +88,23 @@ fn transfer(
         saturates: false,
         round: rounding(call.name),
     };
-    if is_half && kind.writes() {
+    if let (true, &[_, _, _, mode]) = (is_half && kind.writes(), call.arguments) {
+        // SPIR-V passes the rounding mode as an operand.
+        const MODES: [Round; 4] =
+            [Round::NearestTiesToEven, Round::TowardZero, Round::TowardPositive, Round::TowardNegative];
+        let real = lowering.real(value)?;
+        lowering.lanewise(stored, &[value, mode], move |x| {
+            let round = *MODES.get(x[1].low_u64() as usize)?;
+            Some(Int::new(16, Real::Half.encode_rounding(real.decode(x[0].low_u64()), round)))
+        });
+    } else if is_half && kind.writes() {
         lowering.convert(conversion(lowering.real(value)?, Real::Half), stored, value)?;
     }
     lowering.transfer(kind, stored, pointer, 0, Align::covering(lane_size))?;
     if is_half && !kind.writes() {
         lowering.convert(conversion(Real::Half, lowering.real(value)?), value, stored)?;
     }
-    Ok(true)
+    Ok(())
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
