@@ -45,4 +45,10 @@ fn add_fusion_passes(registry: &mut Registry) {
     registry.add_module_pass("sycl-internalization", |_| Ok(fusion::Internalize));
     registry.add_module_pass("sycl-cp", |_| Ok(fusion::PropagateConstants));
     registry.add_module_pass("print-sycl-module-info", |_| Ok(fusion::PrintModuleInfo));
+    // What comes before internalization removes the flat pointers and stack slots that would make it refuse.
+    registry.add_alias(
+        "sycl-fusion",
+        "sycl-kernel-fusion,always-inline,sroa,loop-unroll,sroa,infer-address-spaces,simplifycfg,sycl-internalization,\
+         sycl-cp,sroa,sccp,instcombine,simplifycfg,sroa,instcombine,simplifycfg,adce,early-cse",
+    );
 }

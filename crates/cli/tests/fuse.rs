@@ -1,0 +1,64 @@
+//! `sinter fuse` and `sinter graph` on the example that ships with sinter.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/audio/kernels.ll");
+const PLAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/audio/plan.json");
+
+/// What the command prints: on standard output if it succeeds, and else on standard error.
+fn sinter(folder: &Path, args: &[&str]) -> Result<String, String> {
+    let output = Command::new(env!("CARGO_BIN_EXE_sinter")).args(args).current_dir(folder).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    if output.status.success() { Ok(out) } else { Err(err) }
+}
+
+#[test]
+fn the_readme_shows_the_real_report_and_the_result_runs_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let report = sinter(folder.path(), &["fuse", KERNELS, PLAN, "-o", "fused.ll", "--plan-out", "fused.json"]).unwrap();
+    assert!(include_str!("../../../README.md").contains(&report), "{report}");
+    assert_eq!(sinter(folder.path(), &["run", "fused.ll", "fused.json"]).unwrap(), sinter(folder.path(), &["run", KERNELS, PLAN]).unwrap());
+}
+
+#[test]
+fn a_failure_writes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let error = sinter(folder.path(), &["fuse", KERNELS, PLAN, "--all", "-o", "fused.ll"]).unwrap_err();
+    assert!(error.contains("`smooth` stays apart from `swap_channels`"), "{error}");
+    let error = sinter(folder.path(), &["fuse", KERNELS, PLAN, "-o", "fused.ll", "--plan-out", "missing/fused.json"]).unwrap_err();
+    assert!(error.starts_with("error: cannot write missing/fused.json"), "{error}");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_misspelt_kernel_gets_the_nearest_name() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("plan.json"), fs::read_to_string(PLAN).unwrap().replace("\"amplify\"", "\"amplfy\"")).unwrap();
+    let error = sinter(folder.path(), &["fuse", KERNELS, "plan.json"]).unwrap_err();
+    assert!(error.contains("launch 1") && error.ends_with("did you mean `amplify`?\n"), "{error}");
+}
+
+#[test]
+fn the_report_comes_as_json_too() {
+    let report: Value = serde_json::from_str(&sinter(".".as_ref(), &["fuse", KERNELS, PLAN, "--json"]).unwrap()).unwrap();
+    assert_eq!(report["groups"][0]["launches"], json!([0, 1, 2]));
+    assert_eq!(report["groups"][0]["temporaries"][1], json!({"buffer": "loud", "memory": "local"}));
+    assert_eq!(report["groups"][1]["apart"]["dependence"]["index"], "min(i + 2, 4095)");
+    assert!(report["facts"].as_array().unwrap().contains(&json!({"launch": 1, "arg": 2, "bytes": "0000003f"})));
+}
+
+#[test]
+fn graphs_show_launches_calls_and_blocks() {
+    let graph = |args: &[&str]| sinter(".".as_ref(), &[&["graph", KERNELS], args].concat());
+    let launches = graph(&["--plan", PLAN]).unwrap();
+    for line in ["subgraph cluster_0 {", "l1 -> l2 [label=\" loud (barrier)\"", "l2 -> l3 [label=\" swapped (across launches)\""] {
+        assert!(launches.contains(line), "{launches}");
+    }
+    assert_eq!(graph(&["--calls"]).unwrap().matches(" -> ").count(), 6);
+    assert!(graph(&["--cfg", "decode"]).unwrap().contains("%sample = sitofp i16 %raw to float\\l"));
+    assert!(graph(&["--cfg", "decod"]).unwrap_err().ends_with("did you mean `decode`?\n"));
+}
