@@ -14,8 +14,20 @@ use sinter_passes::analysis::CallGraph;
 use sinter_passes::fusion::{FuseOptions, fuse};
 
 const PASSES: [&str; 14] = [
-    "always-inline", "inline", "mem2reg", "sroa", "sccp", "instsimplify", "instcombine", "early-cse", "dse", "simplifycfg",
-    "adce", "loop-unroll", "globaldce", "default<O2>",
+    "always-inline",
+    "inline",
+    "mem2reg",
+    "sroa",
+    "sccp",
+    "instsimplify",
+    "instcombine",
+    "early-cse",
+    "dse",
+    "simplifycfg",
+    "adce",
+    "loop-unroll",
+    "globaldce",
+    "default<O2>",
 ];
 
 fn opt_on(text: &str, name: &str) -> Option<Opt> {
@@ -46,14 +58,19 @@ fn stages(criterion: &mut Criterion) {
     group.bench_function("call-graph", |bench| bench.iter(|| CallGraph::new(&module)));
     for name in PASSES {
         let pipeline = Registry::default().parse(name).unwrap();
-        group.bench_function(name, |bench| bench.iter_batched_ref(|| module.clone(), |module| pipeline.run(module), BatchSize::LargeInput));
+        group.bench_function(name, |bench| {
+            bench.iter_batched_ref(|| module.clone(), |module| pipeline.run(module), BatchSize::LargeInput)
+        });
     }
 }
 
 fn beside_llvm(criterion: &mut Criterion) {
     let text = front_end_output(1000, 8);
     let opt = opt_on(&text, "front-end-output.ll");
-    for (name, passes) in [("round-trip", ""), ("scalar-passes", "always-inline,sroa,sccp,instsimplify,early-cse,simplifycfg,adce,globaldce")] {
+    for (name, passes) in [
+        ("round-trip", ""),
+        ("scalar-passes", "always-inline,sroa,sccp,instsimplify,early-cse,simplifycfg,adce,globaldce"),
+    ] {
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Bytes(text.len() as u64));
         group.bench_function("sinter", |bench| bench.iter(|| read_run_write(&text, passes)));
@@ -69,7 +86,9 @@ fn scaling(criterion: &mut Criterion) {
     for (functions, loops) in [(100, 8), (1000, 8), (1, 800), (1, 8000)] {
         let text = front_end_output(functions, loops);
         group.throughput(Throughput::Bytes(text.len() as u64));
-        group.bench_function(format!("{functions}-functions-of-{loops}-loops"), |bench| bench.iter(|| read_run_write(&text, "default<O2>")));
+        group.bench_function(format!("{functions}-functions-of-{loops}-loops"), |bench| {
+            bench.iter(|| read_run_write(&text, "default<O2>"))
+        });
     }
 }
 

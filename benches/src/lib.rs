@@ -28,7 +28,10 @@ pub fn front_end_output(functions: usize, loops: usize) -> String {
 fn write_function(text: &mut String, function: usize, loops: usize) -> std::fmt::Result {
     let scope = 104 + function * (loops + 1);
     writeln!(text, "define float @sum{function}(ptr %data, i32 %len) !dbg !{scope} {{")?;
-    writeln!(text, "  %i = alloca i32, align 4\n  %total = alloca float, align 4\n  store float 0.0, ptr %total, align 4\n  br label %start0")?;
+    writeln!(
+        text,
+        "  %i = alloca i32, align 4\n  %total = alloca float, align 4\n  store float 0.0, ptr %total, align 4\n  br label %start0"
+    )?;
     for n in 0..loops {
         let (next, location) = (n + 1, scope + 1 + n);
         writeln!(
@@ -42,7 +45,10 @@ fn write_function(text: &mut String, function: usize, loops: usize) -> std::fmt:
         )?;
     }
     writeln!(text, "start{loops}:\n  %result = load float, ptr %total, align 4\n  ret float %result\n}}")?;
-    writeln!(text, "!{scope} = distinct !DISubprogram(name: \"sum{function}\", file: !101, type: !103, spFlags: DISPFlagDefinition, unit: !100)")?;
+    writeln!(
+        text,
+        "!{scope} = distinct !DISubprogram(name: \"sum{function}\", file: !101, type: !103, spFlags: DISPFlagDefinition, unit: !100)"
+    )?;
     (1..=loops).try_for_each(|line| writeln!(text, "!{} = !DILocation(line: {line}, scope: !{scope})", scope + line))
 }
 

@@ -21,7 +21,10 @@ fn the_readme_shows_the_real_report_and_the_result_runs_the_same() {
     let folder = tempfile::tempdir().unwrap();
     let report = sinter(folder.path(), &["fuse", KERNELS, PLAN, "-o", "fused.ll", "--plan-out", "fused.json"]).unwrap();
     assert!(include_str!("../../../README.md").contains(&report), "{report}");
-    assert_eq!(sinter(folder.path(), &["run", "fused.ll", "fused.json"]).unwrap(), sinter(folder.path(), &["run", KERNELS, PLAN]).unwrap());
+    assert_eq!(
+        sinter(folder.path(), &["run", "fused.ll", "fused.json"]).unwrap(),
+        sinter(folder.path(), &["run", KERNELS, PLAN]).unwrap()
+    );
 }
 
 #[test]
@@ -29,7 +32,8 @@ fn a_failure_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let error = sinter(folder.path(), &["fuse", KERNELS, PLAN, "--all", "-o", "fused.ll"]).unwrap_err();
     assert!(error.contains("`smooth` stays apart from `swap_channels`"), "{error}");
-    let error = sinter(folder.path(), &["fuse", KERNELS, PLAN, "-o", "fused.ll", "--plan-out", "missing/fused.json"]).unwrap_err();
+    let error = sinter(folder.path(), &["fuse", KERNELS, PLAN, "-o", "fused.ll", "--plan-out", "missing/fused.json"])
+        .unwrap_err();
     assert!(error.starts_with("error: cannot write missing/fused.json"), "{error}");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
@@ -37,14 +41,16 @@ fn a_failure_writes_nothing() {
 #[test]
 fn a_misspelt_kernel_gets_the_nearest_name() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("plan.json"), fs::read_to_string(PLAN).unwrap().replace("\"amplify\"", "\"amplfy\"")).unwrap();
+    fs::write(folder.path().join("plan.json"), fs::read_to_string(PLAN).unwrap().replace("\"amplify\"", "\"amplfy\""))
+        .unwrap();
     let error = sinter(folder.path(), &["fuse", KERNELS, "plan.json"]).unwrap_err();
     assert!(error.contains("launch 1") && error.ends_with("did you mean `amplify`?\n"), "{error}");
 }
 
 #[test]
 fn the_report_comes_as_json_too() {
-    let report: Value = serde_json::from_str(&sinter(".".as_ref(), &["fuse", KERNELS, PLAN, "--json"]).unwrap()).unwrap();
+    let report: Value =
+        serde_json::from_str(&sinter(".".as_ref(), &["fuse", KERNELS, PLAN, "--json"]).unwrap()).unwrap();
     assert_eq!(report["groups"][0]["launches"], json!([0, 1, 2]));
     assert_eq!(report["groups"][0]["temporaries"][1], json!({"buffer": "loud", "memory": "local"}));
     assert_eq!(report["groups"][1]["apart"]["dependence"]["index"], "min(i + 2, 4095)");
@@ -55,7 +61,11 @@ fn the_report_comes_as_json_too() {
 fn graphs_show_launches_calls_and_blocks() {
     let graph = |args: &[&str]| sinter(".".as_ref(), &[&["graph", KERNELS], args].concat());
     let launches = graph(&["--plan", PLAN]).unwrap();
-    for line in ["subgraph cluster_0 {", "l1 -> l2 [label=\" loud (barrier)\"", "l2 -> l3 [label=\" swapped (across launches)\""] {
+    for line in [
+        "subgraph cluster_0 {",
+        "l1 -> l2 [label=\" loud (barrier)\"",
+        "l2 -> l3 [label=\" swapped (across launches)\"",
+    ] {
         assert!(launches.contains(line), "{launches}");
     }
     assert_eq!(graph(&["--calls"]).unwrap().matches(" -> ").count(), 6);

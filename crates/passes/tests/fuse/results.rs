@@ -80,3 +80,13 @@ fn a_plan_that_does_not_fit_names_its_launch_and_changes_nothing() {
     launch.args.pop();
     assert_eq!(refusal(launch), "the kernel takes 2 arguments, but 1 are given");
 }
+
+#[test]
+fn a_long_plan_is_cut_into_kernels_that_drivers_take() {
+    let launches = vec![launch("own", &[4], &[4], ["a", "a"]); 70];
+    check(
+        &[own()],
+        launches,
+        &["`own` stays apart from `own`: one kernel holds at most 64 launches and 1024 bytes of arguments"],
+    );
+}

@@ -1,12 +1,13 @@
 //! Writing the kernel for a run of launches.
 
 use sinter_gpu::plan::{Arg, Launch};
-use sinter_gpu::{Builtins, Fences, NdRange, Plan, Target};
+use sinter_gpu::{Axis, Builtins, Fences, NdRange, Plan, Target};
 use sinter_ir::{AttrKind, Body, Builder, Func, GlobalData, Handle, Linkage, Module, Param, Remap, SignatureChange};
 
 use super::footprint::value_bytes;
 use super::grouping::Run;
 use super::ids::OwnIds;
+use super::layout::{Arrangement, Placement};
 use super::stage::Stage;
 use super::storage::local_name;
 use crate::fusion::bake::Baker;
@@ -127,7 +128,7 @@ impl Emitter<'_> {
             let queries = body.insts().filter_map(|inst| stage.known.queries.get(&inst).copied());
             for mut site in queries.collect::<Vec<_>>() {
                 // The axis may be the answer to a query that has just been replaced.
-                if let sinter_gpu::Axis::Chosen(axis) = &mut site.axis {
+                if let Axis::Chosen(axis) = &mut site.axis {
                     *axis = body.operand(site.inst, 0);
                 }
                 let answer = ids.answer_site(&mut Builder::before(module, body, site.inst), site);
@@ -194,9 +195,8 @@ impl Emitter<'_> {
                 && !stage.is_pinned
                 && stage.known.queries.values().all(|site| !site.query.concerns_groups())
         };
-        let is_open = |placement: &super::layout::Placement| {
-            placement.range.local().is_none() && placement.arrangement != super::layout::Arrangement::Groups
-        };
+        let is_open =
+            |placement: &Placement| placement.range.local().is_none() && placement.arrangement != Arrangement::Groups;
         let is_free = self.builtins.has_global_id()
             && self.run.barriers.is_empty()
             && self.stages.iter().all(is_indifferent)

@@ -1,9 +1,10 @@
 //! Cutting a plan into the longest runs of launches that may share a kernel.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use sinter_gpu::plan::Arg;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sinter_gpu::plan::{Arg, Launch};
 use sinter_gpu::{NdRange, Target};
 use sinter_ir::Type;
 
@@ -13,8 +14,15 @@ use super::footprint::Analysis;
 use super::layout::{Demand, Placement, layouts};
 use super::promotion::Promoted;
 use super::report::{Dependence, Obstacle, Reach, Unpromoted};
+use super::stage::Stage;
 use crate::fusion::merge::check_compatible;
 use crate::fusion::sycl::Memory;
+
+/// Each launch of a run is compared with each other, and little is gained beyond this many.
+const MOST_LAUNCHES: usize = 64;
+
+/// The least that OpenCL promises; CUDA and HIP allow more.
+const MOST_ARGUMENT_BYTES: usize = 1024;
 
 /// Launches that can be one, and how.
 #[derive(Default)]
@@ -43,7 +51,7 @@ pub(super) struct Grouper<'g, 'a> {
 impl<'g, 'a> Grouper<'g, 'a> {
     pub(super) fn new(analysis: &'g mut Analysis<'a>, target: Target, options: &'g FuseOptions) -> Self {
         let module = analysis.module;
-        let demand = |(launch, stage): (&sinter_gpu::plan::Launch, &&super::stage::Stage)| {
+        let demand = |(launch, stage): (&Launch, &&Stage)| {
             let (range, dims) = (launch.range, launch.range.dims());
             let with_local = |local: [u64; 3]| {
                 NdRange::new(&range.global()[..dims], Some(&local[..dims]), Some(&range.offset()[..dims])).ok()
@@ -92,6 +100,9 @@ impl<'g, 'a> Grouper<'g, 'a> {
     }
 
     fn check_kernels(&self, launches: Range<usize>) -> Result<(), Obstacle> {
+        if launches.len() > MOST_LAUNCHES || self.argument_bytes(launches.clone()) > MOST_ARGUMENT_BYTES {
+            return Err(Obstacle::TooLarge);
+        }
         let (module, stages) = (self.analysis.module, &self.analysis.stages[launches.clone()]);
         for stage in stages {
             if let Some(what) = &stage.refusal {
@@ -106,6 +117,18 @@ impl<'g, 'a> Grouper<'g, 'a> {
         } else {
             Ok(())
         }
+    }
+
+    /// An upper bound: each buffer counts once, even if it will be promoted, and everything is padded to 8 bytes.
+    fn argument_bytes(&self, launches: Range<usize>) -> usize {
+        let mut buffers = FxHashSet::default();
+        let size = |arg: &'a Arg| match arg {
+            Arg::Buffer(name) if !buffers.insert(name) => 0,
+            Arg::Scalar { constant: true, .. } | Arg::Bytes { constant: true, .. } => 0,
+            Arg::Bytes { bytes, .. } => bytes.len().next_multiple_of(8),
+            _ => 8,
+        };
+        self.analysis.plan.launches[launches].iter().flat_map(|launch| &launch.args).map(size).sum()
     }
 
     fn local_bytes(&self, launches: Range<usize>) -> u64 {
@@ -145,8 +168,7 @@ impl<'g, 'a> Grouper<'g, 'a> {
             .flat_map(|launch| self.analysis.buffers(launch))
             .filter(|own| own.2.writes())
             .map(|own| own.1);
-        let temporaries: std::collections::BTreeSet<usize> =
-            written.filter(|&buffer| self.analysis.plan.buffers[buffer].temp).collect();
+        let temporaries: BTreeSet<usize> = written.filter(|&buffer| self.analysis.plan.buffers[buffer].temp).collect();
         let mut local_room = self.options.local_memory.saturating_sub(self.local_bytes(run.launches.clone()));
         for buffer in temporaries {
             let room = |memory| if memory == Memory::Private { self.options.private_memory } else { local_room };

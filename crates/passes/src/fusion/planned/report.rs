@@ -101,6 +101,8 @@ pub enum Obstacle {
         /// How much, in bytes.
         needed: u64,
     },
+    /// The kernel would have too many launches in it, or more arguments than every driver takes.
+    TooLarge,
     /// A kernel does something that cannot be followed.
     Opaque {
         /// The kernel.
@@ -221,6 +223,7 @@ impl fmt::Display for Obstacle {
                 write!(f, "one writes {buffer} and the other reads it as constant memory")
             }
             Self::Ranges => f.write_str("no range keeps the work-groups and ids that each of them needs"),
+            Self::TooLarge => f.write_str("one kernel holds at most 64 launches and 1024 bytes of arguments"),
             Self::LocalMemory { needed } => write!(f, "together they need {needed} bytes of local memory"),
             Self::Opaque { kernel, what } => write!(f, "`{kernel}` {what}"),
             Self::Incompatible(conflict) => conflict.fmt(f),
