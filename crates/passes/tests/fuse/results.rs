@@ -90,3 +90,20 @@ fn a_long_plan_is_cut_into_kernels_that_drivers_take() {
         &["`own` stays apart from `own`: one kernel holds at most 64 launches and 1024 bytes of arguments"],
     );
 }
+
+#[test]
+fn equal_bounds_that_the_proof_used_become_one_parameter() {
+    let code = format!(
+        "%inside = icmp ult i64 %x, %len  br i1 %inside, label %go, label %end  go: {} br label %end  end:",
+        copy("%x", "%x", "")
+    );
+    let bounded = |buffers, len: u64| {
+        let mut launch = usual("bounded", buffers);
+        launch.args.push(Arg::Scalar { value: len.into(), constant: false });
+        launch
+    };
+    let launches = [bounded(["a", "temp"], 50), bounded(["temp", "b"], 50), bounded(["b", "c"], 40)];
+    let (module, fusion) = fused(&[kernel("bounded", ", i64 %len", &code)], &plan(launches));
+    assert_eq!(fusion.groups[0].arguments, [(0, 0), (0, 2), (1, 1), (2, 1), (2, 2)]);
+    assert_eq!(module.to_string().matches("icmp").count(), 2, "{module}");
+}

@@ -1,5 +1,6 @@
 //! Writing the kernel for a run of launches.
 
+use rustc_hash::FxHashMap;
 use sinter_gpu::plan::{Arg, Launch};
 use sinter_gpu::{Axis, Builtins, Fences, NdRange, Plan, Target};
 use sinter_ir::{AttrKind, Body, Builder, Func, GlobalData, Handle, Linkage, Module, Param, Remap, SignatureChange};
@@ -8,6 +9,7 @@ use super::footprint::value_bytes;
 use super::grouping::Run;
 use super::ids::OwnIds;
 use super::layout::{Arrangement, Placement};
+use super::report::Fact;
 use super::stage::Stage;
 use super::storage::local_name;
 use crate::fusion::bake::Baker;
@@ -23,6 +25,8 @@ pub(super) struct Emitter<'a> {
     /// One for each launch of the run.
     pub(super) stages: &'a [&'a Stage],
     pub(super) run: &'a Run,
+    /// What the proofs have relied on.
+    pub(super) facts: &'a [Fact],
 }
 
 pub(super) struct Emitted {
@@ -53,10 +57,25 @@ impl Emitter<'_> {
         all.filter(move |&at| matches!(self.arg(at), Arg::Buffer(name) if self.plan.buffers.get_index_of(name) == Some(buffer)))
     }
 
+    /// The kernel holds only for these values anyway, so equal ones can be one parameter, and tests of them one test.
+    fn equal_scalars(&self) -> Vec<(ParamRef, ParamRef)> {
+        let mut first_with = FxHashMap::default();
+        let relied_on = self.facts.iter().filter_map(|fact| match *fact {
+            Fact::Argument(launch, param, Arg::Scalar { value, constant: false })
+                if self.run.launches.contains(&launch) =>
+            {
+                Some((value, ParamRef { input: launch - self.run.launches.start, param }))
+            }
+            _ => None,
+        });
+        relied_on.map(|(value, at)| (*first_with.entry(value).or_insert(at), at)).collect()
+    }
+
     pub(super) fn emit(&self, module: &mut Module) -> Emitted {
         let kernels: Vec<Func> = self.stages.iter().map(|stage| stage.kernel).collect();
         let same_buffer = |buffer| self.receivers(buffer).zip(self.receivers(buffer).skip(1));
-        let identities: Vec<_> = (0..self.plan.buffers.len()).flat_map(same_buffer).collect();
+        let identities: Vec<_> =
+            (0..self.plan.buffers.len()).flat_map(same_buffer).chain(self.equal_scalars()).collect();
         let merge = Merge::new(module, kernels.clone(), &identities).expect("the kernels of a run have been checked");
 
         let mut names = merge.params.names(module, &kernels);

@@ -82,7 +82,7 @@ pub fn fuse(module: &mut Module, plan: &Plan, options: &FuseOptions) -> Result<F
         } else {
             let used = module.reachable_globals(stages.iter().map(|stage| stage.flat.into()));
             let builtins = Builtins::used_by(target, used.into_iter().map(|global| module.global_name(global)));
-            let emitted = Emitter { target, builtins, plan, stages, run }.emit(module);
+            let emitted = Emitter { target, builtins, plan, stages, run, facts: &fusion.facts }.emit(module);
             fused.push(emitted.func);
             emitted
         };
