@@ -189,3 +189,50 @@ fn a_scalar_argument_decides_and_becomes_a_fact() {
     assert_eq!(fusion.reuse_for(&shifted_by(0)), Some(fusion.plan.clone()));
     assert_eq!(fusion.reuse_for(&shifted_by(1)), None);
 }
+
+#[test]
+fn a_narrow_counter_kept_in_a_wide_type_is_followed() {
+    let code = format!(
+        "br label %loop
+         loop: %wide = phi i64 [%x, %entry], [%next, %loop]  %high = shl i64 %wide, 32  %i = ashr i64 %high, 32  {}
+         %next = add i64 %i, %width  %narrow = trunc i64 %next to i32  %again = icmp slt i32 %narrow, 250
+         br i1 %again, label %loop, label %done  done:",
+        copy("%i", "%i", "")
+    );
+    let launches = [["a", "mid"], ["mid", "b"]].map(|buffers| launch("each", &[48], &[16], buffers));
+    check(&[kernel("each", "", &code)], launches, &[]);
+}
+
+#[test]
+fn a_loop_over_pointers_ends_where_its_end_pointer_says() {
+    let walk = |len: u32| {
+        let code = format!(
+            "%first = getelementptr [3 x i32], ptr addrspace(1) %out, i64 %x  %end = getelementptr i32, ptr addrspace(1) %first, i32 {len}  br label %loop
+             loop: %at = phi ptr addrspace(1) [%first, %entry], [%next, %loop]  %old = atomicrmw xor ptr addrspace(1) %at, i32 5 monotonic
+             %next = getelementptr i32, ptr addrspace(1) %at, i64 1  %again = icmp ult ptr addrspace(1) %next, %end
+             br i1 %again, label %loop, label %done  done:"
+        );
+        fused(&[kernel("walk", "", &code)], &plan([usual("walk", ["a", "b"]), usual("walk", ["a", "b"])]))
+            .1
+            .groups
+            .len()
+    };
+    assert_eq!((walk(3), walk(4)), (1, 2));
+}
+
+#[test]
+fn a_select_keeps_a_neighbour_within_the_group() {
+    let groups = |last: u32| {
+        let code = format!(
+            "%is_last = icmp eq i64 %local, {last}  %ahead = add i64 %x, 1  %i = select i1 %is_last, i64 %x, i64 %ahead"
+        );
+        fused(
+            &[own(), mapper("next", &code, "%i", "%x")],
+            &plan([usual("own", ["a", "mid"]), usual("next", ["mid", "b"])]),
+        )
+        .1
+        .groups
+        .len()
+    };
+    assert_eq!((groups(15), groups(0)), (1, 2));
+}

@@ -101,3 +101,40 @@ fn a_temporary_that_a_later_kernel_needs_stays() {
     ];
     check(&kernels, [usual("own", ["a", "b"]), usual("own", ["b", "temp"]), usual("far", ["temp", "c"])], &expected);
 }
+
+#[test]
+fn one_write_for_each_group_covers_the_whole_group() {
+    let leader = format!(
+        "%leads = icmp eq i64 %local, 0  br i1 %leads, label %go, label %end  go: {} br label %end  end:",
+        copy("%x", "%group", "")
+    );
+    let expected = barrier_and("temp moves to local memory", "group.x");
+    let kernels = [kernel("lead", "", &leader), mapper("next", "", "%group", "%x")];
+    check(
+        &kernels,
+        [usual("lead", ["a", "temp"]), usual("next", ["temp", "b"])],
+        &expected.each_ref().map(String::as_str),
+    );
+}
+
+#[test]
+fn a_wide_read_is_covered_only_if_each_part_is() {
+    let wide = kernel(
+        "wide",
+        "",
+        "%from = getelementptr i64, ptr addrspace(1) %in, i64 %x  %v = load i64, ptr addrspace(1) %from
+        %to = getelementptr i64, ptr addrspace(1) %out, i64 %x  store i64 %v, ptr addrspace(1) %to",
+    );
+    let fate = |second: &str| {
+        let halves = kernel(
+            "halves",
+            "",
+            &format!("%i = mul i64 %x, 2  %j = add i64 %i, 1 {} {}", copy("%i", "%i", "1"), copy("%j", second, "2")),
+        );
+        fused(&[halves, wide.clone()], &plan([usual("halves", ["a", "temp"]), usual("wide", ["temp", "b"])])).1.groups
+            [0]
+        .temporaries[0]
+            .1
+    };
+    assert_eq!((fate("%j"), fate("%i")), (Ok(Memory::Private), Err(Unpromoted::InitialContents)));
+}

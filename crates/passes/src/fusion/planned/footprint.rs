@@ -53,6 +53,15 @@ pub(super) struct Footprint {
     pub(super) accesses: Rc<[Access]>,
 }
 
+/// A load or store at a known place.
+#[derive(Clone, Copy)]
+pub(super) struct Plain<'f> {
+    pub(super) of: &'f Footprint,
+    pub(super) access: &'f Access,
+    pub(super) start: &'f Linear,
+    pub(super) len: u64,
+}
+
 /// A plan with its kernels, and all that has been worked out about their accesses so far.
 pub(super) struct Analysis<'a> {
     pub(super) module: &'a Module,

@@ -4,6 +4,7 @@
 //! work-item touches. The [`Grouper`] lays runs of launches into one range, and proves how far each dependence between
 //! them reaches and which temporaries can move. Only then does the [`Emitter`] write anything that stays.
 
+mod coverage;
 mod dependence;
 mod emit;
 mod footprint;
@@ -104,7 +105,9 @@ fn prepare(module: &mut Module, target: Target, kernels: &[Func]) -> IndexMap<Fu
     for &kernel in kernels {
         flattened.entry(kernel).or_insert_with(|| stage::flatten(module, kernel));
     }
-    run_on(module, scalar::canonicalize(), &flattened.values().copied().collect::<Vec<_>>());
+    // Unrolling gives each element that a short loop touches a place of its own, which can become a register.
+    let passes = scalar::canonicalize().function_pass(scalar::LoopUnroll::default()).then(scalar::canonicalize());
+    run_on(module, passes, &flattened.values().copied().collect::<Vec<_>>());
     flattened.into_iter().map(|(kernel, flat)| (kernel, Stage::new(module, target, kernel, flat))).collect()
 }
 

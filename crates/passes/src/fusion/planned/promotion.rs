@@ -6,7 +6,7 @@ use sinter_gpu::plan::Init;
 use sinter_ir::{Align, Op, Type, Use};
 
 use super::dependence::reach;
-use super::footprint::{Access, Analysis, Footprint};
+use super::footprint::{Access, Analysis, Footprint, Plain};
 use super::layout::Placement;
 use super::report::{Reach, Unpromoted};
 use crate::fusion::sycl::Memory;
@@ -41,15 +41,6 @@ pub(super) struct Promoted {
     pub(super) is_zeroed: bool,
     /// Each load and store with its launch, and its place if that is the same for every work-item.
     pub(super) accesses: Vec<(usize, Use, Option<u64>)>,
-}
-
-/// A load or store at a known place.
-#[derive(Clone, Copy)]
-struct Plain<'f> {
-    of: &'f Footprint,
-    access: &'f Access,
-    start: &'f Linear,
-    len: u64,
 }
 
 impl Plain<'_> {
@@ -95,10 +86,8 @@ impl Analysis<'_> {
 
         let size = self.plan.buffers[buffer].byte_size();
         let memory = self.confinement(&accesses, size).ok_or(Unpromoted::Shared)?;
-        let is_zeroed = !accesses
-            .iter()
-            .filter(|read| read.access.touch.reads)
-            .all(|read| accesses.iter().any(|write| self.covers(write, read, size)));
+        let is_zeroed =
+            !accesses.iter().filter(|read| read.access.touch.reads).all(|read| self.is_covered(read, &accesses, size));
         if is_zeroed && (memory == Memory::Local || self.plan.buffers[buffer].init != Init::Zero) {
             return Err(Unpromoted::InitialContents);
         }
@@ -147,63 +136,6 @@ impl Analysis<'_> {
             }
         }
         Some(memory)
-    }
-
-    /// Whether `write` has surely set all the bytes of `read` by the time that happens.
-    fn covers(&mut self, write: &Plain<'_>, read: &Plain<'_>, size: u64) -> bool {
-        let Access { touch, conditions, .. } = write.access;
-        let is_exact = conditions.suffice
-            && conditions.rows.iter().chain([write.start]).all(|form| self.space.varies(form) != Varies::Freely);
-        if !touch.writes || !is_exact || write.len < read.len {
-            return false;
-        }
-        let happens = read.access.happens(Question::default(), Side::Second, size);
-        let spare = i128::from(write.len - read.len);
-        let runs =
-            |space: &_, writer: Question| conditions.rows.iter().all(|row| writer.implies(space, Side::First, row));
-
-        let same_item = happens.clone().equal(&write.of.owner.item, &read.of.owner.item);
-        let misses = [
-            same_item.clone().at_least(write.start.clone() - 1, read.start.clone()),
-            same_item.clone().at_most(write.start.clone() + spare + 1, read.start.clone()),
-        ];
-        if self.comes_first(write, read)
-            && write
-                .of
-                .placement
-                .admits(&read.of.owner)
-                .iter()
-                .all(|row| happens.implies(&self.space, Side::Second, row))
-            && misses.into_iter().all(|miss| miss.refuted(&self.space))
-            && runs(&self.space, same_item)
-        {
-            return true;
-        }
-        // Otherwise the writes must lie evenly over a stretch that holds the read.
-        let ((least, most), stride) = (self.space.bounds(write.start), write.start.stride().max(write.len.into()));
-        let (step, within) = self.space.divide(&(read.start.clone() - least), stride);
-        let written = step * stride + least;
-        write.of.launch < read.of.launch
-            && self.space.is_dense_in_ids(write.start)
-            && (least == most || stride == write.start.stride())
-            && [written.clone() - least, Linear::constant(most) - &written, Linear::constant(spare) - &within]
-                .iter()
-                .all(|row| happens.implies(&self.space, Side::Second, row))
-            && runs(&self.space, happens.equal(write.start, &written))
-    }
-
-    fn comes_first(&self, write: &Plain<'_>, read: &Plain<'_>) -> bool {
-        if write.of.launch != read.of.launch {
-            return write.of.launch < read.of.launch;
-        }
-        let (body, dominators) = (self.body(write.of.launch), &self.stages[write.of.launch].known.dominators);
-        let (write, read) = (write.access.touch.at.user, read.access.touch.at.user);
-        match (body.block_of(write), body.block_of(read)) {
-            (own, other) if own == other => {
-                body.block_insts(own).find(|&inst| inst == write || inst == read) == Some(write)
-            }
-            (own, other) => dominators.dominates(own, other),
-        }
     }
 
     /// Guesses, from the strides of the accesses, for [`Self::slots`] to check.

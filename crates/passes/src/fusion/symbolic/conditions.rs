@@ -1,6 +1,6 @@
 //! What must be true for a block to run.
 
-use sinter_ir::{BinaryOp, Block, Const, IntPredicate, Op, Type, Value};
+use sinter_ir::{BinaryOp, Block, Const, IntPredicate, Op, Param, Type, Value};
 
 use super::eval::Evaluator;
 use super::linear::Linear;
@@ -21,6 +21,12 @@ impl Conditions {
     pub(in crate::fusion) fn never_hold(&self, space: &Space) -> bool {
         self.rows.iter().any(|row| space.bounds(row).1 < 0)
     }
+}
+
+/// Whether addresses this far from a buffer's start are in the order of their offsets: no address space ends so near.
+pub(super) fn is_near(space: &Space, offset: &Linear) -> bool {
+    let (least, most) = space.bounds(offset);
+    least >= 0 && most < 1 << 48
 }
 
 /// `left predicate right`
@@ -129,6 +135,52 @@ impl Evaluator<'_> {
         false
     }
 
+    /// The parameter that a pointer seems to come from. Asking for its form settles whether it does.
+    pub(super) fn base_of(&self, pointer: Value) -> Option<Param> {
+        let (mut pending, mut seen) = (vec![pointer], Vec::new());
+        while let Some(value) = pending.pop().filter(|_| seen.len() < 16) {
+            if self.module.is_pointer(self.module.type_of(self.body, value)) && !seen.contains(&value) {
+                seen.push(value);
+                let Some(inst) = value.as_inst() else { return value.as_param() };
+                pending.extend(self.body.operands(inst).iter().take(4));
+            }
+        }
+        None
+    }
+
+    /// What a comparison sees: an integer's value, or with `base`, a pointer's distance from there.
+    pub(super) fn comparand(
+        &mut self,
+        space: &mut Space,
+        value: Value,
+        base: Option<Param>,
+        signed: bool,
+    ) -> Option<Linear> {
+        match base {
+            None => self.number(space, value, signed),
+            Some(base) => self
+                .offset(space, value, base, None)
+                .filter(|offset| self.width(value) == Some(64) && is_near(space, offset)),
+        }
+    }
+
+    /// 1 if the comparison holds and 0 if not, where one inequality decides it.
+    pub(super) fn truth(&mut self, space: &mut Space, (predicate, left, right): Comparison) -> Option<Linear> {
+        [(predicate, false), (predicate.inverse(), true)].into_iter().find_map(|(predicate, is_inverted)| {
+            let mut rows = self.comparison(space, predicate, left, right)?;
+            rows.retain(|row| space.bounds(row).0 < 0);
+            let truth = match &rows[..] {
+                [] => Linear::constant(1),
+                [row] => {
+                    let reach = space.bounds(row).0.abs().max(space.bounds(row).1 + 1);
+                    space.divide(&(row.clone() + reach), reach).0
+                }
+                _ => return None,
+            };
+            Some(if is_inverted { Linear::constant(1) - &truth } else { truth })
+        })
+    }
+
     /// Forms that are all not negative exactly when the comparison holds, if there are such.
     pub(super) fn comparison(
         &mut self,
@@ -139,7 +191,8 @@ impl Evaluator<'_> {
     ) -> Option<Vec<Linear>> {
         use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
         let signed = predicate.is_signed() || (matches!(predicate, Eq | Ne) && self.width(left)? > 1);
-        let excess = self.number(space, left, signed)? - &self.number(space, right, signed)?;
+        let base = self.base_of(left);
+        let excess = self.comparand(space, left, base, signed)? - &self.comparand(space, right, base, signed)?;
         let (least, most) = space.bounds(&excess);
         Some(match predicate {
             Eq => vec![excess.clone(), excess * -1],

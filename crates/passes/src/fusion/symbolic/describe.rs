@@ -8,11 +8,11 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 
 impl Space {
     /// `offset` counted in elements of `size` bytes, such as `i - 1` or `64*x + y`, if it is a whole
-    /// number that the ids explain.
+    /// number that the ids explain in a few words.
     pub(in crate::fusion) fn describe_index(&self, ids: &Ids, offset: &Linear, size: u64) -> Option<String> {
         (offset.divisor().checked_rem(size.into())? == 0)
             .then(|| self.describe(ids, offset.divided(size.into()), 3))
-            .filter(|text| !text.contains('?'))
+            .filter(|text| !text.contains('?') && text.len() <= 72)
     }
 
     fn describe(&self, ids: &Ids, mut form: Linear, depth: u32) -> String {

@@ -15,16 +15,7 @@ impl Evaluator<'_> {
                 let operands = [self.form(space, left, None)?, self.form(space, right, None)?];
                 binary(space, op, self.body[inst].flags, self.width(left)?, operands)
             }
-            (Op::ICmp(predicate), &[left, right]) => {
-                let mut surely = |predicate| {
-                    let rows = self.comparison(space, predicate, left, right);
-                    rows.is_some_and(|rows| rows.iter().all(|row| space.bounds(row).0 >= 0))
-                };
-                [(predicate, 1), (predicate.inverse(), 0)]
-                    .into_iter()
-                    .find(|outcome| surely(outcome.0))
-                    .map(|outcome| Linear::constant(outcome.1))
-            }
+            (Op::ICmp(predicate), &[left, right]) => self.truth(space, (predicate, left, right)),
             (Op::Call(_), _) => self.call(space, inst),
             _ => None,
         }
@@ -74,7 +65,8 @@ impl Evaluator<'_> {
         choices: [Value; 2],
         base: Option<Param>,
     ) -> Option<Linear> {
-        if let Some(truth) = self.number(space, condition, false)?.as_constant() {
+        let truth = self.number(space, condition, false)?;
+        if let Some(truth) = truth.as_constant() {
             return self.form(space, choices[usize::from(truth == 0)], base);
         }
         let compared = condition.as_inst().map(|inst| (self.body[inst].op, self.body.operands(inst)));
@@ -88,7 +80,11 @@ impl Evaluator<'_> {
                 (self.number(space, left, predicate.is_signed())?, self.number(space, right, predicate.is_signed())?);
             return Some(extreme(space, is_max, &left, &right));
         }
-        self.one_of(space, &choices, base)
+        let (yes, no) = (self.form(space, choices[0], base)?, self.form(space, choices[1], base)?);
+        match (yes - &no).as_constant() {
+            Some(gain) => Some(no + &scaled(space, truth, gain)?),
+            None => self.one_of(space, &choices, base),
+        }
     }
 
     /// A value that is one of `choices`.
@@ -129,7 +125,10 @@ pub(super) fn binary(
             (_, Some(factor)) => scaled(space, raw_left, factor),
             _ => product(space, left, right),
         },
-        Shl => scaled(space, raw_left, shift?),
+        Shl => scaled(space, raw_left.clone(), shift?).or_else(|| {
+            let kept = space.wrapped(&raw_left, width - shift?.ilog2(), false);
+            scaled(space, kept, shift?)
+        }),
         LShr | AShr if shift.is_some() => Some(space.divide(&left, shift?).0),
         UDiv | SDiv if divisor.is_some() => Some(space.divide(&left, divisor?).0),
         URem | SRem if divisor.is_some() => Some(space.divide(&left, divisor?).1),

@@ -86,6 +86,11 @@ impl Space {
         form.terms.iter().map(|term| self.variable(term.0).varies).fold(Varies::ByGroup, Varies::max)
     }
 
+    /// Those of `ids` that `form` does not depend on, summed. None is negative, so the sum is 0 only if each is.
+    pub(in crate::fusion) fn unused_by<'a>(form: &Linear, ids: impl Iterator<Item = &'a Linear>) -> Linear {
+        ids.fold(Linear::default(), |sum, id| sum + &id.part(|var, _| form.terms.iter().all(|term| term.0 != var)))
+    }
+
     /// The terms of `form` that vary more than `limit`.
     pub(in crate::fusion) fn part_beyond(&self, form: &Linear, limit: Varies) -> Linear {
         form.part(|var, _| self.variable(var).varies > limit)
