@@ -1,6 +1,7 @@
 //! Files that are not LLVM text at all, named for what they are.
 
 use crate::MAX_INPUT;
+use crate::cursor::Cursor;
 use crate::error::{BYTE_ORDER_MARK, ParseError};
 
 pub(crate) fn refuse_by_form(text: &[u8]) -> Result<(), ParseError> {
@@ -18,13 +19,16 @@ pub(crate) fn refuse_by_form(text: &[u8]) -> Result<(), ParseError> {
     Err(ParseError::of_whole_input(cause))
 }
 
-/// For text that failed to parse: whether its first line of code looks like C.
+/// For text that failed to parse: whether it was copied from a terminal, or its first line of code looks like C.
 pub(crate) fn refuse_as_source(text: &[u8]) -> Option<ParseError> {
     const OPENINGS: [&str; 16] = [
         "#include", "#define", "#pragma", "#if", "//", "kernel ", "__", "void ", "int ", "float ", "double ",
         "static ", "extern ", "typedef ", "struct ", "template",
     ];
-    let mut cursor = crate::cursor::Cursor::new(text, if text.starts_with(BYTE_ORDER_MARK) { 3 } else { 0 });
+    if memchr::memmem::find(text, b"\x1B[").is_some() {
+        return Some(ParseError::of_whole_input("this text has a terminal's colour codes in it; save it without them"));
+    }
+    let mut cursor = Cursor::new(text, if text.starts_with(BYTE_ORDER_MARK) { 3 } else { 0 });
     cursor.skip_space();
     let looks_like_c = OPENINGS.iter().any(|opening| cursor.rest().starts_with(opening.as_bytes()));
     looks_like_c.then(|| {

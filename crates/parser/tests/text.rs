@@ -92,7 +92,8 @@ fn attribute_groups_are_merged_and_an_undefined_one_is_empty() {
 
 #[test]
 fn comments_use_lists_and_summaries_are_skipped() {
-    let text = "define i8 @f(i8 %x) { ; }\n /* } */ %y = add i8 %x, %x  ret i8 %y  uselistorder i8 %x, { 1, 0 } }
+    let text =
+        "define i8 @f(i8 %x) { ; } \" /* {\n /* } ; */ %y = add i8 %x, %x  ret i8 %y  uselistorder i8 %x, { 1, 0 } }
         uselistorder ptr @f, { 1, 0 }  ^0 = module: (path: \")\", hash: (0, 0))  ^1 = flags: 8";
     assert_eq!(printed(text), "\ndefine i8 @f(i8 %x) {\n  %y = add i8 %x, %x\n  ret i8 %y\n}\n");
 }
