@@ -1,6 +1,7 @@
 //! Reading files and modules, and telling the user what is wrong with them.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
@@ -21,9 +22,25 @@ pub(crate) fn name(path: &Path) -> Cow<'_, str> {
 
 /// The bytes of a file, or of standard input for `-`.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut piped = Vec::new();
-    let bytes = if path == "-" { std::io::stdin().read_to_end(&mut piped).map(|_| piped) } else { std::fs::read(path) };
-    bytes.map_err(|error| Failure::error(format!("cannot read {}: {error}", name(path))))
+    let (mut bytes, limit) = (Vec::new(), sinter_parser::MAX_INPUT as u64);
+    let mut fill = || {
+        if path == "-" {
+            return std::io::stdin().take(limit + 1).read_to_end(&mut bytes).map(|len| len as u64);
+        }
+        let file = File::open(path)?;
+        match file.metadata()?.len() {
+            len if len > limit => Ok(len),
+            len => {
+                bytes.reserve_exact(len as usize);
+                file.take(limit + 1).read_to_end(&mut bytes).map(|len| len as u64)
+            }
+        }
+    };
+    match fill() {
+        Ok(len) if len <= limit => Ok(bytes),
+        Ok(_) => Err(Failure::error(format!("{} is larger than the limit of 2 GiB", name(path)))),
+        Err(error) => Err(Failure::error(format!("cannot read {}: {error}", name(path)))),
+    }
 }
 
 /// Reads a module and verifies it.

@@ -152,3 +152,27 @@ fn a_closed_pipe_is_silent() {
     let outcome = finish(child);
     assert_eq!((outcome.status, &*outcome.err), (0, ""));
 }
+
+#[test]
+fn a_file_beyond_the_limit_is_refused_unread() {
+    let sparse = tempfile::NamedTempFile::new().unwrap();
+    sparse.as_file().set_len(3 << 30).unwrap();
+    fails(1, &[sparse.path().to_str().unwrap()], "", "is larger than the limit of 2 GiB");
+}
+
+#[test]
+fn output_does_not_depend_on_the_number_of_threads() {
+    let function = |number: usize| {
+        let steps = (1..20).map(|at| {
+            format!("%{} = add i32 %{at}, {}, !kind{} !{{i32 {at}}}\n", at + 1, number * at, (number + at) % 7)
+        });
+        format!(
+            "define i32 @f{number}(ptr %p) {{ %1 = load i32, ptr %p\n{} %n = call i32 @llvm.ctpop.i32(i32 %20) ret i32 %n }}\n",
+            steps.collect::<String>()
+        )
+    };
+    let module: String = (0..1600).map(function).collect();
+    let [alone, shared] =
+        ["1", "4"].map(|threads| succeeds(&["-S", "-passes=instsimplify,dce", "--threads", threads], &module).out);
+    assert!(alone == shared && alone.len() > module.len() / 2);
+}

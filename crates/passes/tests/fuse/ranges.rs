@@ -1,6 +1,7 @@
 //! Launches of different ranges in one kernel.
 
 use sinter_gpu::NdRange;
+use sinter_passes::fusion::{FuseOptions, fuse};
 
 use crate::harness::*;
 
@@ -86,4 +87,29 @@ fn an_open_local_size_stays_open_unless_a_barrier_needs_one() {
             .local()
     };
     assert_eq!((local_size("own"), local_size("swap")), (None, Some([64, 1, 1])));
+}
+
+#[test]
+fn work_items_that_skip_a_barrier_must_not_meet_a_later_one() {
+    let groups = |len: u32| {
+        let code = format!(
+            "%inside = icmp ult i64 %x, {len}  br i1 %inside, label %go, label %end  go: call void @_Z7barrierj(i32 1)  br label %end  end:"
+        );
+        let plan = plan([usual("early", ["a", "b"]), usual("mirror", ["c", "d"])]);
+        fuse(&mut module(&[kernel("early", "", &code), mirror_in_groups()]), &plan, &FuseOptions::default())
+            .unwrap()
+            .groups
+            .len()
+    };
+    assert_eq!((groups(48), groups(50)), (1, 2));
+}
+
+#[test]
+fn ids_may_come_from_builtin_variables() {
+    let code = "%ids = load <3 x i64>, ptr addrspace(1) @__spirv_BuiltInGlobalInvocationId  %column = extractelement <3 x i64> %ids, i32 0
+        %line = load i64, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @__spirv_BuiltInGlobalInvocationId, i64 8)
+        %row = mul i64 %line, 8  %i = add i64 %row, %column";
+    let variable = "@__spirv_BuiltInGlobalInvocationId = external addrspace(1) constant <3 x i64>\n".to_owned();
+    let launches = [usual("own", ["a", "temp"]), launch("matrix", &[8, 4], &[], ["temp", "b"])];
+    check(&[variable, own(), mapper("matrix", code, "%i", "%i")], launches, &["temp moves to private memory"]);
 }

@@ -12,7 +12,7 @@ use super::layout::{Owner, Placement};
 use super::report::Fact;
 use super::stage::Stage;
 use super::touches::{Size, Touch, Touches};
-use crate::fusion::symbolic::{Conditions, Evaluator, Ids, Linear, Question, Side, Space};
+use crate::fusion::symbolic::{Conditions, Evaluator, Ids, Linear, Question, Side, Space, Varies};
 
 /// One instruction's access to one buffer, under one launch.
 pub(super) struct Access {
@@ -112,13 +112,39 @@ impl<'a> Analysis<'a> {
         self.plan.buffers.get_index(buffer).map_or("", |(name, _)| name)
     }
 
-    pub(super) fn footprint(&mut self, launch: usize, placement: Placement, buffer: usize) -> Footprint {
-        let (module, stage, body, uses) = (self.module, self.stages[launch], self.body(launch), self.buffers(launch));
-        let space = &mut self.space;
-        let evaluator = self.evaluators.entry((launch, placement.local)).or_insert_with(|| {
+    fn start_evaluating(&mut self, launch: usize, placement: Placement) {
+        let (body, known) = (self.body(launch), &self.stages[launch].known);
+        self.evaluators.entry((launch, placement.local)).or_insert_with(|| {
             let arguments = self.plan.launches[launch].args.iter().map(value_bytes).collect();
-            Evaluator::new(module, body, &stage.known, Ids::new(space, placement.range, placement.local), arguments)
+            Evaluator::new(
+                self.module,
+                body,
+                known,
+                Ids::new(&mut self.space, placement.range, placement.local),
+                arguments,
+            )
         });
+    }
+
+    /// Whether the ids may send only part of a work-group to one of a launch's barriers. CUDA lets that pass if the
+    /// others have returned, but in a fused kernel they go on.
+    pub(super) fn splits_at_barrier(&mut self, launch: usize, placement: Placement) -> bool {
+        self.start_evaluating(launch, placement);
+        let (body, space) = (self.body(launch), &mut self.space);
+        let evaluator = self.evaluators.get_mut(&(launch, placement.local)).expect("it has been started");
+        self.stages[launch].barriers.iter().any(|&barrier| {
+            let rows = evaluator.conditions(space, body.block_of(barrier)).rows;
+            let one_arrives = Question::default().given(Side::First, &rows);
+            let in_one_group = evaluator.ids.group.iter().fold(one_arrives, |question, id| question.equal(id, id));
+            rows.iter()
+                .any(|row| space.varies(row) == Varies::ByItem && !in_one_group.implies(space, Side::Second, row))
+        })
+    }
+
+    pub(super) fn footprint(&mut self, launch: usize, placement: Placement, buffer: usize) -> Footprint {
+        self.start_evaluating(launch, placement);
+        let (body, uses, space) = (self.body(launch), self.buffers(launch), &mut self.space);
+        let evaluator = self.evaluators.get_mut(&(launch, placement.local)).expect("it has been started");
         let accesses = self.accesses.entry((launch, placement.local, buffer)).or_insert_with(|| {
             let touches = uses
                 .filter(|own| own.1 == buffer)

@@ -158,7 +158,18 @@ impl<'g, 'a> Grouper<'g, 'a> {
                 }
             }
         }
-        Ok(run)
+        let waits = |launch: &usize| {
+            !self.analysis.stages[*launch].barriers.is_empty()
+                || run.barriers.iter().any(|barrier| barrier.later == *launch)
+        };
+        let last_to_wait = run.launches.clone().rfind(waits).unwrap_or(0);
+        match placed.iter().find(|own| own.0 < last_to_wait && self.analysis.splits_at_barrier(own.0, own.1)) {
+            Some(&(launch, _)) => Err(Obstacle::Opaque {
+                kernel: self.analysis.plan.launches[launch].kernel.clone(),
+                what: "has a barrier that only part of a work-group may reach".to_owned(),
+            }),
+            None => Ok(run),
+        }
     }
 
     fn promote(&mut self, run: &mut Run) {

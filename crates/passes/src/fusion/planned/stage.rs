@@ -64,6 +64,7 @@ pub(super) struct Stage {
     pub(super) elsewhere: Touches,
     /// Its variables in local memory.
     pub(super) local_variables: Vec<Global>,
+    pub(super) barriers: Vec<Inst>,
     /// Whether its work-groups must stay as they are, because their members work together.
     pub(super) binds_groups: bool,
     /// Whether it can only run in its own range, because it may learn of that in ways that cannot be redirected.
@@ -92,6 +93,7 @@ impl Stage {
             buffers: Vec::new(),
             elsewhere: touches::elsewhere(module, target, body),
             local_variables: Vec::new(),
+            barriers: Vec::new(),
             binds_groups: false,
             is_pinned: !queries.unclear.is_empty(),
             synchronises: false,
@@ -169,7 +171,10 @@ impl Stage {
             }
             _ => {
                 match (Builtin::called_by(module, body, call), intrinsic) {
-                    (Some(builtin), _) => self.binds_groups |= builtin.binds_groups(),
+                    (Some(builtin), _) => {
+                        self.binds_groups |= builtin.binds_groups();
+                        self.barriers.extend((builtin == Builtin::Barrier).then_some(call));
+                    }
                     (_, Some(_)) => self.binds_groups |= module.call_has(body, call, AttrKind::Convergent),
                     _ => {
                         self.is_pinned |=
