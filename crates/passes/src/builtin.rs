@@ -3,7 +3,7 @@
 use sinter_gpu::Fences;
 
 use crate::manager::Registry;
-use crate::{fusion, ipo, scalar};
+use crate::{fusion, implicit_args, ipo, scalar};
 
 impl Default for Registry {
     /// A registry of all of sinter's passes.
@@ -31,6 +31,9 @@ impl Default for Registry {
         let pipeline = format!("always-inline,globaldce,function({first}),cgscc(inline,function({each})),globaldce");
         registry.add_alias("default<O2>", &pipeline);
         add_fusion_passes(&mut registry);
+        registry.add_module_pass("cmimpparam", implicit_args::CmImplicitParams::from_options);
+        registry.add_module_pass("igc-callgraphscc-analysis", implicit_args::PropagateImplicitArgs::from_options);
+        registry.add_module_pass("igc-add-implicit-args", implicit_args::AddImplicitArgs::from_options);
         registry
     }
 }

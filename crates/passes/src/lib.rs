@@ -17,6 +17,7 @@
 pub mod analysis;
 mod builtin;
 pub mod fusion;
+pub mod implicit_args;
 pub mod ipo;
 mod manager;
 pub mod scalar;
