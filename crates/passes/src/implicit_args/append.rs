@@ -1,7 +1,7 @@
 //! Appending parameters to many functions at once, with each call forwarding its caller's.
 
-use rustc_hash::FxHashMap;
-use sinter_ir::{Flags, Func, Handle, Inst, Module, NewParam, Param, SideTable, SignatureChange, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sinter_ir::{Flags, Func, Handle, Inst, Module, Name, NewParam, Param, SideTable, SignatureChange, Type};
 
 use super::calls::{Site, direct_callee};
 use super::error::{ImplicitArgError, Result};
@@ -11,6 +11,8 @@ use super::error::{ImplicitArgError, Result};
 pub(super) struct NewParams {
     changes: Vec<SignatureChange>,
     change_of: SideTable<Func, Option<usize>>,
+    names: FxHashSet<(Func, Name)>,
+    last_suffix: SideTable<Func, u32>,
     /// The caller's parameter that a call passes for one of the callee's.
     forwarded: FxHashMap<(Func, Inst, Param), Param>,
 }
@@ -19,14 +21,26 @@ impl NewParams {
     /// Plans one more parameter for `func`, and returns what it will be.
     pub(super) fn push(&mut self, module: &Module, func: Func, name: impl AsRef<[u8]>, ty: Type) -> Param {
         let change = *self.change_of[func].get_or_insert_with(|| {
-            self.changes.push(SignatureChange::new(module, func));
+            let change = SignatureChange::new(module, func);
+            self.names.extend(change.params.iter().filter_map(|param| Some((func, param.name?))));
+            self.changes.push(change);
             self.changes.len() - 1
         });
         let mut param = NewParam::new(ty);
-        param.name = Some(module.name(name));
+        param.name = Some(self.free_name(module, func, name.as_ref()));
         let params = &mut self.changes[change].params;
         params.push(param);
         Param::from_index(params.len() - 1)
+    }
+
+    /// As in LLVM, all clashes in a function draw their suffixes from one counter.
+    fn free_name(&mut self, module: &Module, func: Func, wanted: &[u8]) -> Name {
+        let mut name = module.name(wanted);
+        while !self.names.insert((func, name)) {
+            self.last_suffix[func] += 1;
+            name = module.name([wanted, self.last_suffix[func].to_string().as_bytes()].concat());
+        }
+        name
     }
 
     /// Plans for a call to pass its caller's parameter `from` as its callee's new parameter `to`.
