@@ -71,14 +71,20 @@ enum Goal {
 
 type Step = (Scope, Value, Goal);
 
+/// A function that an address was followed into. Each parameter reached in it leads back out through each call.
+#[derive(Default)]
+struct Entered {
+    calls: Vec<(Scope, Inst)>,
+    reached: Vec<(Param, Loads)>,
+}
+
 /// Each method gives `None` if the trace fails.
 struct Trace<'m> {
     module: &'m Module,
     pending: Vec<Step>,
     seen: FxHashSet<Step>,
     visits: FxHashMap<(Scope, Value), u8>,
-    /// The calls through which each function was entered, and the parameters that were reached in it.
-    entries: FxHashMap<Func, (Vec<(Scope, Inst)>, Vec<(Param, Loads)>)>,
+    entries: FxHashMap<Func, Entered>,
     found: Option<Param>,
 }
 
@@ -154,7 +160,7 @@ impl<'m> Trace<'m> {
         if !scope.is_entered {
             return (*self.found.get_or_insert(param) == param).then_some(());
         }
-        let (calls, reached) = self.entries.entry(scope.func).or_default();
+        let Entered { calls, reached } = self.entries.entry(scope.func).or_default();
         reached.push((param, loads.clone()));
         calls.clone().into_iter().for_each(|(caller, call)| self.leave(caller, call, param, loads.clone()));
         Some(())
@@ -226,7 +232,7 @@ impl<'m> Trace<'m> {
     }
 
     fn enter(&mut self, caller: Scope, call: Inst, callee: Func) -> Scope {
-        let (calls, reached) = self.entries.entry(callee).or_default();
+        let Entered { calls, reached } = self.entries.entry(callee).or_default();
         calls.push((caller, call));
         reached.clone().into_iter().for_each(|(param, loads)| self.leave(caller, call, param, loads));
         Scope { func: callee, is_entered: true }
