@@ -3,7 +3,7 @@
 use sinter_gpu::Fences;
 
 use crate::manager::Registry;
-use crate::{fusion, implicit_args, ipo, scalar};
+use crate::{fusion, implicit_args, ipo, scalar, spirv};
 
 impl Default for Registry {
     /// A registry of all of sinter's passes.
@@ -30,12 +30,21 @@ impl Default for Registry {
         let [first, each] = [scalar::canonicalize(), scalar::optimize()].map(|passes| passes.function_pass_names());
         let pipeline = format!("always-inline,globaldce,function({first}),cgscc(inline,function({each})),globaldce");
         registry.add_alias("default<O2>", &pipeline);
+        add_spirv_passes(&mut registry);
         add_fusion_passes(&mut registry);
         registry.add_module_pass("cmimpparam", implicit_args::CmImplicitParams::from_options);
         registry.add_module_pass("igc-callgraphscc-analysis", implicit_args::PropagateImplicitArgs::from_options);
         registry.add_module_pass("igc-add-implicit-args", implicit_args::AddImplicitArgs::from_options);
         registry
     }
+}
+
+fn add_spirv_passes(registry: &mut Registry) {
+    registry.add_module_pass("ocl-to-spirv", |options| {
+        Ok(spirv::OclToSpirv { builtin_globals: options.flag("builtin-globals")?.unwrap_or(false) })
+    });
+    registry.add_module_pass("spirv-to-ocl", |options| Ok(spirv::SpirvToOcl { version: options.value("cl")? }));
+    registry.add_module_pass("igc-handle-spirv-decoration-metadata", spirv::HandleDecorations::from_options);
 }
 
 fn add_fusion_passes(registry: &mut Registry) {

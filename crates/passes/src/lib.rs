@@ -21,6 +21,7 @@ pub mod implicit_args;
 pub mod ipo;
 mod manager;
 pub mod scalar;
+pub mod spirv;
 
 pub use manager::{
     Context, FunctionAnalysis, FunctionContext, FunctionPass, ModuleAnalysis, ModulePass, PassError, PassOptions,

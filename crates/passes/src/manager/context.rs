@@ -114,7 +114,12 @@ impl Context {
 
     /// Reports what the running pass did, or why it did not.
     pub fn remark(&mut self, kind: RemarkKind, message: impl Into<String>) {
-        self.report.remarks.push(Remark { kind, pass: self.pass, message: message.into() });
+        self.report.remarks.push(Remark { kind, pass: self.pass, message: message.into(), verbatim: false });
+    }
+
+    /// Warns in words that other tools match, so nothing is shown between `warning: ` and them.
+    pub(crate) fn warn_verbatim(&mut self, message: String) {
+        self.report.remarks.push(Remark { kind: RemarkKind::Warning, pass: self.pass, message, verbatim: true });
     }
 
     /// Adds to [`Report::printed`].

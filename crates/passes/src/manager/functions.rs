@@ -69,7 +69,7 @@ impl<'a> FunctionContext<'a> {
 
     /// Reports what the pass did, or why it did not.
     pub fn remark(&mut self, kind: RemarkKind, message: impl Into<String>) {
-        self.progress.remarks.push(Remark { kind, pass: self.pass, message: message.into() });
+        self.progress.remarks.push(Remark { kind, pass: self.pass, message: message.into(), verbatim: false });
     }
 
     /// Adds to [`Report::printed`](crate::Report::printed).

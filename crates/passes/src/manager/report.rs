@@ -39,11 +39,16 @@ pub struct Remark {
     pub pass: &'static str,
     /// A sentence that names the functions and values concerned.
     pub message: String,
+    /// Whether other tools match its wording, so that it is shown without the name of the pass.
+    pub(super) verbatim: bool,
 }
 
 impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.kind == RemarkKind::Warning { "warning" } else { "remark" };
+        if self.verbatim {
+            return write!(f, "{level}: {}", self.message);
+        }
         write!(f, "{level}: {}: {}", self.pass, self.message)
     }
 }
