@@ -88,6 +88,7 @@ pub(super) fn to_spirv(site: &mut Site<'_>) -> Outcome {
         editor = editor.insert_arg(at, union(site, order, site.int(storage_of(site)?)));
     }
     if row.op == "ISub" && is_float {
+        require(site.ty(1)? == site.result)?;
         let negated = site.build.inst(Op::FNeg, site.ty(1)?, &[site.value(1)?]);
         editor = editor.replace_arg(3, site.arg(negated));
     }

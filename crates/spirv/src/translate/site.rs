@@ -164,12 +164,17 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// The element of a vector of fixed length; any other type as it is.
+    fn lane(&self, ty: Type) -> Type {
+        self.lanes(ty).map_or(ty, |_| self.module.scalar_type(ty))
+    }
+
     pub(super) fn is_float(&self, ty: Type) -> bool {
-        self.module.float_kind(self.module.scalar_type(ty)).is_some()
+        self.module.float_kind(self.lane(ty)).is_some()
     }
 
     pub(super) fn is_int(&self, ty: Type) -> bool {
-        self.module.int_width(self.module.scalar_type(ty)).is_some()
+        self.module.int_width(self.lane(ty)).is_some()
     }
 
     pub(super) fn lanes(&self, ty: Type) -> Option<u32> {
