@@ -7,7 +7,8 @@ use sinter_proptest::{Search, modules, pipelines};
 fn registered() -> Vec<String> {
     let listing = Registry::default().to_string();
     let names = listing.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    names.map(str::to_owned).collect()
+    // This one refuses any module that Intel's front end has not described.
+    names.filter(|&name| name != "igc-callgraphscc-analysis").map(str::to_owned).collect()
 }
 
 #[track_caller]

@@ -84,7 +84,7 @@ impl PassError {
 impl fmt::Display for PassError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.pass {
-            Some(pass) => write!(f, "{pass}: {}", self.cause),
+            Some(pass) => write!(f, "{} [{pass}]", self.cause),
             None => self.cause.fmt(f),
         }
     }

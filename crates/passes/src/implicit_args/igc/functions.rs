@@ -106,10 +106,6 @@ fn read_arg(module: &Module, func: Func, node: Tuple<'_>) -> Result<Arg> {
 pub(super) struct Functions(FxHashMap<Func, Entry>);
 
 impl Functions {
-    pub(super) fn exist_in(module: &Module) -> bool {
-        module.named_metadata(FUNCTIONS).is_some()
-    }
-
     pub(super) fn read(module: &Module) -> Result<Self> {
         let mut entries = FxHashMap::default();
         // A function that was removed leaves `null` behind.

@@ -48,10 +48,6 @@ impl ModulePass for PropagateImplicitArgs {
         if self.inline_all {
             return Ok(Preserved::ALL);
         }
-        if !Functions::exist_in(module) {
-            cx.remark(RemarkKind::Warning, "the module has no `!igc.functions`, so there are no lists to propagate");
-            return Ok(Preserved::ALL);
-        }
         let mut functions = Functions::read(module)?;
         let defined: Vec<Func> = module.bodies().map(|(func, _)| func).collect();
         defined.iter().try_for_each(|&func| check_definition(module, &functions, func))?;
