@@ -24,7 +24,7 @@ pub(crate) fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result
     stage(path, fill)?.commit()
 }
 
-/// The first half of [`write`], for a command that must replace several files or none.
+/// The first half of [`write()`], for a command that must replace several files or none.
 pub(crate) fn stage(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged, Failure> {
     try_stage(path, fill).map(Staged).map_err(|error| cannot_write(path, error))
 }
