@@ -112,7 +112,7 @@ fn bad_pipelines_say_what_is_wrong() {
 fn a_failure_names_its_pass_and_gives_the_bodies_back() {
     let mut module = parse(CALLS);
     let error = registry().parse("visit<tag=fail>").unwrap().run(&mut module).unwrap_err();
-    assert_eq!((error.to_string().as_str(), module.bodies().count()), ("visit: asked to", 3));
+    assert_eq!((error.to_string().as_str(), module.bodies().count()), ("asked to [visit]", 3));
 }
 
 #[test]
