@@ -51,7 +51,7 @@ impl Target {
             (!sizes.is_empty()).then(|| std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)))
         };
         let from_metadata = || {
-            let node = module.attached(module[func].attachments, module.find_name("reqd_work_group_size")?)?;
+            let node = module.find_attached(module[func].attachments, "reqd_work_group_size")?;
             padded(module.node(node).operands.iter().map(|&size| module.md_as_u64(size?)).collect::<Option<_>>()?)
         };
         let from_attribute = || {

@@ -2,7 +2,7 @@
 //!
 //! Only the value itself is looked at: nothing is inherited through a cast, a `getelementptr` or a phi.
 
-use sinter_ir::{Attachments, Body, Func, Global, Handle, Module, Name, Node, NodeData, Value, ValueKind};
+use sinter_ir::{Body, Func, Global, Handle, Module, Name, Node, NodeData, Value, ValueKind};
 
 /// One decoration.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub struct Decorations<'a> {
 impl<'a> Decorations<'a> {
     /// Those of a global variable.
     pub fn of_global(module: &'a Module, global: Global) -> Self {
-        let list = module[global].as_variable().and(attached(module, module[global].attachments, "spirv.Decorations"));
+        let list = module[global].as_variable().and(module.find_attached(module[global].attachments, "spirv.Decorations"));
         Self { module, list }
     }
 
@@ -64,8 +64,8 @@ impl<'a> Decorations<'a> {
     pub fn of_value(module: &'a Module, func: Func, body: &Body, value: Value) -> Self {
         let list = match (value.kind(), value.as_global()) {
             (_, Some(global)) => return Self::of_global(module, global),
-            (ValueKind::Inst(inst), _) => attached(module, body[inst].attachments, "spirv.Decorations"),
-            (ValueKind::Param(param), _) => attached(module, module[func].attachments, "spirv.ParameterDecorations")
+            (ValueKind::Inst(inst), _) => module.find_attached(body[inst].attachments, "spirv.Decorations"),
+            (ValueKind::Param(param), _) => module.find_attached(module[func].attachments, "spirv.ParameterDecorations")
                 .and_then(|lists| module.node(lists).operand(param.index())?.as_node()),
             _ => None,
         };
@@ -77,10 +77,6 @@ impl<'a> Decorations<'a> {
         let nodes = self.list.into_iter().flat_map(|list| self.module.node(list).nodes());
         nodes.filter_map(move |node| Some(read(self.module, number(self.module, self.module.node(node), 0)?, node)))
     }
-}
-
-fn attached(module: &Module, attachments: Attachments, kind: &str) -> Option<Node> {
-    module.attached(attachments, module.find_name(kind)?)
 }
 
 fn number(module: &Module, node: &NodeData, position: usize) -> Option<u64> {

@@ -149,6 +149,11 @@ impl Module {
         self.attachments(list).iter().find(|attachment| attachment.kind == kind).map(|attachment| attachment.node)
     }
 
+    /// As [`Module::attached`], for a kind that is given as text.
+    pub fn find_attached(&self, list: Attachments, kind: impl AsRef<[u8]>) -> Option<Node> {
+        self.attached(list, self.find_name(kind)?)
+    }
+
     /// `list` with `node` as its only attachment of this kind, or with none.
     pub fn with_attachment(&self, list: Attachments, kind: Name, node: Option<Node>) -> Attachments {
         let others = self.attachments(list).iter().copied().filter(|attachment| attachment.kind != kind);

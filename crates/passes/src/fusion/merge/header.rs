@@ -34,12 +34,8 @@ fn string_attr(module: &Module, func: Func, key: &str) -> Option<Name> {
     module.function_attrs(module.function(func).attrs).string(module.find_name(key)?)
 }
 
-fn attached(module: &Module, func: Func, key: &str) -> Option<Node> {
-    module.attached(module[func].attachments, module.find_name(key)?)
-}
-
 pub(super) fn sub_group_size(module: &Module, func: Func) -> Option<Node> {
-    attached(module, func, SUB_GROUP_SIZE)
+    module.find_attached(module[func].attachments, SUB_GROUP_SIZE)
 }
 
 /// Whether the code of two kernels means the same in one function.
@@ -140,7 +136,7 @@ impl Merge {
     }
 
     fn entry(&self, module: &Module, at: ParamRef, key: &str) -> Option<Metadata> {
-        module.node(attached(module, self.kernels[at.input], key)?).operand(at.param)
+        module.node(module.find_attached(module[self.kernels[at.input]].attachments, key)?).operand(at.param)
     }
 
     fn fused_entry(&self, module: &Module, param: &FusedParam, key: &str) -> Metadata {

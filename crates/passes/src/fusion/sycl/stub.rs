@@ -27,7 +27,7 @@ impl<'a> Operand<'a> {
     }
 
     pub(super) fn attached(module: &'a Module, func: Func, key: &str) -> Option<Self> {
-        Some(Self::new(module, module.attached(module[func].attachments, module.find_name(key)?)?))
+        Some(Self::new(module, module.find_attached(module[func].attachments, key)?))
     }
 
     pub(super) fn items(self) -> Option<Vec<Self>> {
