@@ -13,6 +13,11 @@ keywords! {
 }
 
 impl ModRef {
+    /// The access of something that may read, write, do both or do neither.
+    pub fn new(reads: bool, writes: bool) -> Self {
+        Self::ALL[usize::from(reads) | usize::from(writes) << 1]
+    }
+
     /// Whether the memory may be read.
     pub fn reads(self) -> bool {
         self as u8 & 1 != 0

@@ -184,7 +184,7 @@ impl AttrSetData {
     pub fn access(&self) -> ModRef {
         let reads = !self.has(AttrKind::ReadNone) && !self.has(AttrKind::WriteOnly);
         let writes = !self.has(AttrKind::ReadNone) && !self.has(AttrKind::ReadOnly);
-        ModRef::ALL[usize::from(reads) | usize::from(writes) << 1]
+        ModRef::new(reads, writes)
     }
 
     /// Whether the callee keeps nothing of this pointer: `nocapture` or `captures(none)`.

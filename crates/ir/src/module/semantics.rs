@@ -88,7 +88,7 @@ impl Module {
                     (0..body.arguments(inst).len())
                         .any(|at| self.argument_attr(body, inst, at, AttrKind::ByVal).is_some())
                 };
-                ModRef::ALL[usize::from(effects.reads() || copies()) | usize::from(effects.writes()) << 1]
+                ModRef::new(effects.reads() || copies(), effects.writes())
             }
             _ => ModRef::None,
         }

@@ -181,5 +181,5 @@ fn untraced_effects(module: &Module, body: &Body, call: Inst) -> ModRef {
         return ModRef::None;
     }
     let effects = module.call_effects(body, call).with(MemoryRegion::Arguments, ModRef::None);
-    ModRef::ALL[usize::from(effects.reads()) | usize::from(effects.writes()) << 1]
+    ModRef::new(effects.reads(), effects.writes())
 }
