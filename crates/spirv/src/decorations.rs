@@ -56,7 +56,8 @@ pub struct Decorations<'a> {
 impl<'a> Decorations<'a> {
     /// Those of a global variable.
     pub fn of_global(module: &'a Module, global: Global) -> Self {
-        let list = module[global].as_variable().and(module.find_attached(module[global].attachments, "spirv.Decorations"));
+        let list =
+            module[global].as_variable().and(module.find_attached(module[global].attachments, "spirv.Decorations"));
         Self { module, list }
     }
 
@@ -65,7 +66,8 @@ impl<'a> Decorations<'a> {
         let list = match (value.kind(), value.as_global()) {
             (_, Some(global)) => return Self::of_global(module, global),
             (ValueKind::Inst(inst), _) => module.find_attached(body[inst].attachments, "spirv.Decorations"),
-            (ValueKind::Param(param), _) => module.find_attached(module[func].attachments, "spirv.ParameterDecorations")
+            (ValueKind::Param(param), _) => module
+                .find_attached(module[func].attachments, "spirv.ParameterDecorations")
                 .and_then(|lists| module.node(lists).operand(param.index())?.as_node()),
             _ => None,
         };

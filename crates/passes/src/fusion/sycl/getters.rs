@@ -17,6 +17,7 @@ enum Key {
     LinearId(NdRange),
     /// The axis is `None` where the remapper takes it as an argument, or gives all three.
     Remapper(Query, Option<usize>, NdRange, NdRange),
+    Offsets(NdRange, NdRange),
 }
 
 /// Makes each getter once, when it is first needed.
@@ -161,26 +162,19 @@ impl Getters {
     /// What stands in for `implicit.offset`, which returns a `pointer` to the three offsets.
     pub(super) fn offsets(&mut self, module: &mut Module, pointer: Type, source: &NdRange, fused: &NdRange) -> Func {
         let name = remapper_name(Query::GlobalOffset, (self.target == Target::Amdgcn).then_some(0), source, fused);
-        self.get(
-            module,
-            Key::Remapper(Query::Remainder, None, *source, *fused),
-            &name,
-            (pointer, &[]),
-            |getters, module, func| {
-                let ty = module.array_type(Type::I32, 3);
-                let mut variable = Variable::new(Some(
-                    module
-                        .const_aggregate(ty, &source.offset().map(|offset| module.const_int(Type::I32, offset as i64))),
-                ));
-                variable.constant = true;
-                let name = module.name([module.global_name(func), b"__const"].concat());
-                let mut data =
-                    GlobalData::new(Some(name), ty, getters.target.private_space(), GlobalKind::Variable(variable));
-                data.symbol.linkage = Linkage::Internal;
-                let offsets = module.add_global(data);
-                define(module, func, |build| build.pointer_cast(offsets, pointer));
-            },
-        )
+        self.get(module, Key::Offsets(*source, *fused), &name, (pointer, &[]), |getters, module, func| {
+            let ty = module.array_type(Type::I32, 3);
+            let mut variable = Variable::new(Some(
+                module.const_aggregate(ty, &source.offset().map(|offset| module.const_int(Type::I32, offset as i64))),
+            ));
+            variable.constant = true;
+            let name = module.name([module.global_name(func), b"__const"].concat());
+            let mut data =
+                GlobalData::new(Some(name), ty, getters.target.private_space(), GlobalKind::Variable(variable));
+            data.symbol.linkage = Linkage::Internal;
+            let offsets = module.add_global(data);
+            define(module, func, |build| build.pointer_cast(offsets, pointer));
+        })
     }
 }
 
