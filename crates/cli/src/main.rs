@@ -4,6 +4,7 @@ mod failure;
 mod fuse;
 mod graph;
 mod input;
+mod link;
 mod opt;
 mod output;
 mod run;
@@ -36,6 +37,8 @@ enum Command {
     Run(run::Args),
     /// Fuse the launches of a plan, and say what was done and why
     Fuse(fuse::Args),
+    /// Link modules into one
+    Link(link::Args),
     /// Draw the call graph, a function's blocks or a plan's launches, in Graphviz DOT
     Graph(graph::Args),
 }
@@ -51,6 +54,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Opt(args) => opt::run(args),
         Command::Run(args) => run::run(args),
         Command::Fuse(args) => fuse::run(args),
+        Command::Link(args) => link::run(args),
         Command::Graph(args) => graph::run(args),
     }
 }

@@ -105,6 +105,13 @@ pub struct Symbol {
     pub align: Option<Align>,
 }
 
+impl Symbol {
+    /// Gives it a local linkage, and what follows from that.
+    pub(crate) fn make_local(&mut self, linkage: Linkage) {
+        (self.linkage, self.visibility, self.dso_local, self.dll_storage) = (linkage, Visibility::Default, true, None);
+    }
+}
+
 /// The contents of a [`Global`](crate::Global). Its name and type change through the module.
 #[derive(Debug, Clone)]
 pub struct GlobalData {

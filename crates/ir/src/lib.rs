@@ -21,6 +21,7 @@ mod int;
 mod intern;
 mod intrinsic;
 mod keyword;
+mod link;
 mod metadata;
 mod module;
 mod name;
@@ -55,6 +56,7 @@ pub use handle::{
 };
 pub use int::Int;
 pub use intrinsic::Intrinsic;
+pub use link::{LinkError, LinkOptions, LinkWarning, Linked};
 pub use metadata::{Attachment, Location, NodeData, NodeKind};
 pub use module::{GepStep, Module, TypeLayout};
 pub use op::{

@@ -79,3 +79,16 @@ pub struct Location {
     /// The location of the call that this code was inlined for.
     pub inlined_at: Option<Node>,
 }
+
+/// How a module flag meets another of its key, under the numbers that the text uses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FlagBehavior {
+    Error = 1,
+    Warning,
+    Require,
+    Override,
+    Append,
+    AppendUnique,
+    Max,
+    Min,
+}

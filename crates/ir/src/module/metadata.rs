@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::Module;
 use crate::di;
-use crate::handle::{Attachments, Handle, Name, Node, Type};
+use crate::handle::{Attachments, Global, Handle, Name, Node, Type};
 use crate::int::Int;
-use crate::metadata::{Attachment, Location, NodeData, NodeKind};
+use crate::metadata::{Attachment, FlagBehavior, Location, NodeData, NodeKind};
 use crate::value::{Metadata, MetadataKind};
 
 const fn location_field(name: &str) -> usize {
@@ -107,6 +107,13 @@ impl Module {
         self.as_u64(operand.as_const()?)
     }
 
+    /// The behaviour that the first operand of a module flag states.
+    pub(crate) fn md_as_behavior(&self, operand: Metadata) -> Option<FlagBehavior> {
+        use FlagBehavior::{Append, AppendUnique, Error, Max, Min, Override, Require, Warning};
+        let number = self.md_as_u64(operand)?;
+        [Error, Warning, Require, Override, Append, AppendUnique, Max, Min].into_iter().find(|&is| is as u64 == number)
+    }
+
     /// The string that `operand` is.
     pub fn md_as_bytes(&self, operand: Metadata) -> Option<&[u8]> {
         Some(self.bytes(operand.as_string()?))
@@ -184,6 +191,12 @@ impl Module {
     /// Every `!name = !{...}`, in order.
     pub fn all_named_metadata(&self) -> impl Iterator<Item = (Name, &[Node])> {
         self.named_metadata.iter().map(|(&name, nodes)| (name, &nodes[..]))
+    }
+
+    /// The globals that an entry of named metadata is about.
+    pub(crate) fn subjects(&self, entry: Node) -> impl Iterator<Item = Global> {
+        let constants = self.node(entry).operands.iter().flatten().filter_map(|operand| operand.as_const());
+        constants.filter_map(|constant| self.strip_const_casts(constant).as_global())
     }
 
     /// The nodes of `!name`, if the module has it.

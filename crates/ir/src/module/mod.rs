@@ -6,6 +6,7 @@
 mod attrs;
 mod constants;
 mod globals;
+mod internalize;
 mod layout;
 mod metadata;
 mod semantics;
@@ -117,18 +118,24 @@ impl Module {
         module
     }
 
-    /// A module for the same dialect, source and target, with no globals or metadata.
-    pub(crate) fn empty_like(&self) -> Self {
-        let mut module = Self::new(self.dialect);
-        let copy = |name: &Name| module.name(self.bytes(*name));
-        (module.source_filename, module.asm, module.metadata_kinds) = (
-            self.source_filename.as_ref().map(copy),
-            self.asm.iter().map(copy).collect(),
-            self.metadata_kinds.iter().map(copy).collect(),
-        );
+    /// A module in `dialect` for the same source and target, with no globals or metadata.
+    pub(crate) fn empty_like(&self, dialect: Dialect) -> Self {
+        let mut module = Self::new(dialect);
+        module.adopt_preamble(self);
         module.triple.clone_from(&self.triple);
         module.set_data_layout(self.data_layout.clone());
         module
+    }
+
+    /// Adds the assembly and metadata kinds of `other`, and takes its source file if this module names none.
+    pub(crate) fn adopt_preamble(&mut self, other: &Self) {
+        self.source_filename = self.source_filename.or(other.source_filename.map(|file| self.name(other.bytes(file))));
+        for &line in &other.asm {
+            self.asm.push(self.name(other.bytes(line)));
+        }
+        for &kind in &other.metadata_kinds {
+            self.metadata_kinds.insert(self.name(other.bytes(kind)));
+        }
     }
 
     /// Interns a string of bytes.

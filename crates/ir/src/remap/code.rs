@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Remapper;
 use crate::body::{Body, InstData};
 use crate::global::{GlobalData, GlobalKind};
-use crate::handle::{Block, Inst};
+use crate::handle::{Block, Global, Inst};
 use crate::op::{Bundle, Call, DebugOp, Op};
 use crate::value::{Value, ValueKind};
 
@@ -95,6 +95,13 @@ impl Remapper<'_> {
             GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {}
         }
         data
+    }
+
+    /// A mapped copy of the body that `global` has, if it has one.
+    pub(crate) fn body_of(&mut self, global: Global) -> Option<Body> {
+        let mut body = self.from.body(self.from.as_func(global)?)?.clone();
+        self.body(&mut body);
+        Some(body)
     }
 
     /// Maps the constants and metadata of a global.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Remap;
+use crate::dialect::Dialect;
 use crate::handle::{Global, Node};
 use crate::module::Module;
 use crate::value::Const;
@@ -33,9 +34,29 @@ impl Module {
     /// Named metadata comes along, without the entries that are about globals or compile units left behind. Apart from
     /// a glance at each of those entries, the cost follows the size of the copy.
     pub fn extract(&self, roots: impl IntoIterator<Item = Global>) -> Module {
-        let (mut to, mut map) = (self.empty_like(), Remap::default());
+        let (mut to, mut map) = self.copy_globals(self.reachable_globals(roots), self.dialect);
+        self.extract_named_metadata(&mut to, &mut map);
+        map.finish(&mut to);
+        to
+    }
+
+    /// A copy of the whole module in which every pointer is `ptr`.
+    pub(crate) fn with_opaque_pointers(&self) -> Module {
+        let dialect = Dialect { typed_pointers: false, ..self.dialect };
+        let (mut to, mut map) = self.copy_globals(self.globals().collect(), dialect);
+        for (name, nodes) in self.all_named_metadata() {
+            *to.named_metadata_mut(self.bytes(name)) =
+                nodes.iter().map(|&node| map.between(self, &to).node(node)).collect();
+        }
+        map.finish(&mut to);
+        to
+    }
+
+    /// A module with `globals`, which mention no others, and the map that has yet to be finished.
+    fn copy_globals(&self, globals: Vec<Global>, dialect: Dialect) -> (Module, Remap) {
+        let (mut to, mut map) = (self.empty_like(dialect), Remap::default());
         let mut copies = Vec::new();
-        for global in self.reachable_globals(roots) {
+        for global in globals {
             let header = map.between(self, &to).global_header(&self[global]);
             let kind = self[global].symbol.comdat.and_then(|comdat| self.comdat(comdat));
             if let Some((comdat, kind)) = header.symbol.comdat.zip(kind) {
@@ -49,16 +70,11 @@ impl Module {
             let mut data = to[copy].clone();
             map.between(self, &to).global_contents(&mut data);
             to[copy] = data;
-            if let Some((mut body, copy)) =
-                self.as_func(global).and_then(|f| self.body(f)).cloned().zip(to.as_func(copy))
-            {
-                map.between(self, &to).body(&mut body);
+            if let Some((body, copy)) = map.between(self, &to).body_of(global).zip(to.as_func(copy)) {
                 to.set_body(copy, body);
             }
         }
-        self.extract_named_metadata(&mut to, &mut map);
-        map.finish(&mut to);
-        to
+        (to, map)
     }
 
     fn extract_named_metadata(&self, to: &mut Module, map: &mut Remap) {
@@ -67,10 +83,7 @@ impl Module {
             let is_wanted = |&node: &Node| match name {
                 b"llvm.dbg.cu" => map.copy_of(node).is_some(),
                 b"llvm.module.flags" => true,
-                _ => self.node(node).operands.iter().flatten().all(|operand| {
-                    let subject = operand.as_const().and_then(|subject| self.strip_const_casts(subject).as_global());
-                    subject.is_none_or(|global| matches!(map.constants.get(&global.into()), Some(Some(_))))
-                }),
+                _ => self.subjects(node).all(|global| matches!(map.constants.get(&global.into()), Some(Some(_)))),
             };
             let mut kept: Vec<Node> = nodes.iter().copied().filter(is_wanted).collect();
             if kept.is_empty() && !nodes.is_empty() {

@@ -21,7 +21,8 @@ impl Remapper<'_> {
         *name = name.map(|name| self.name(name));
     }
 
-    /// Maps a type. A named struct becomes the one of the same name.
+    /// Maps a type. A named struct is copied, and gets a number if its name is taken. Pointers take the style of the
+    /// module that is mapped into, which may be opaque if the other is typed.
     pub fn ty(&mut self, ty: Type) -> Type {
         if !self.crosses_modules() {
             return ty;
@@ -32,10 +33,14 @@ impl Remapper<'_> {
                 continue;
             }
             let kind = self.from.ty(next);
+            if let (&TypeKind::Ptr { space, .. }, false) = (kind, self.to.dialect.typed_pointers) {
+                self.map.types.insert(next, self.to.pointer_to(Type::I8, space));
+                continue;
+            }
             let mut missing = kind.parts().filter(|part| !self.map.types.contains_key(part)).peekable();
             if let TypeKind::Named(named) = kind {
                 // Its fields may point back to it, so they come afterwards.
-                let copy = self.to.named_struct(named.name().map(|name| self.name(name)));
+                let copy = self.to.named_struct(named.name().map(|name| self.free_struct_name(name)));
                 hollow.extend(named.body().map(|body| (copy, body)));
                 pending.extend(missing);
                 self.map.types.insert(next, copy);
@@ -52,6 +57,13 @@ impl Remapper<'_> {
             self.to.set_struct_body(copy, StructBody { fields, packed: body.packed });
         }
         self.map.types[&ty]
+    }
+
+    fn free_struct_name(&self, wanted: Name) -> Name {
+        let wanted = self.from.bytes(wanted);
+        let numbered = (0..).map(|number| [wanted, format!(".{number}").as_bytes()].concat());
+        let mut names = std::iter::once(wanted.to_vec()).chain(numbered).map(|name| self.to.name(name));
+        names.find(|&name| self.to.find_named_struct(name).is_none()).expect("the numbers have no end")
     }
 
     fn with_mapped_parts(&self, kind: &TypeKind) -> TypeKind {
@@ -139,11 +151,10 @@ impl Remapper<'_> {
         for part in kind.operands_mut() {
             *part = self.map.constants[part]?;
         }
-        let retyped = !self.crosses_modules() && self.to.is_pointer(ty);
         match &mut kind {
             ConstKind::Global(_) => return None,
-            // Retyping a global casts it back for its users, and casts must not pile up.
-            ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::Bitcast) && retyped => {
+            // A global of another type is cast back for its users, and casts must not pile up.
+            ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::Bitcast) && self.to.is_pointer(ty) => {
                 return Some(self.to.const_pointer_cast(without_bitcast(self.to, expr.operands[0]), ty));
             }
             ConstKind::Expr(expr) => expr.op = self.op(expr.op),

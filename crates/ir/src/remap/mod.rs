@@ -1,4 +1,4 @@
-//! The one walk over operands of every kind, which cloning, inlining, replacing and extracting share.
+//! The one walk over operands of every kind, which cloning, inlining, replacing, extracting and linking share.
 //!
 //! A [`Remap`] says what stands for what, and remembers what has been worked out. A [`Remapper`] applies it, within
 //! one module or from one into another. Within a module, whatever the map does not mention stays as it is. Between
@@ -51,7 +51,16 @@ pub struct Remapper<'a> {
 impl Remap {
     /// Makes `new` stand for the global `old`. It has the type that `old`'s users expect.
     pub fn map_global(&mut self, old: impl Into<Global>, new: impl Into<Const>) {
-        self.constants.insert(old.into().into(), Some(new.into()));
+        self.map_constant(old.into().into(), new.into());
+    }
+
+    pub(crate) fn map_constant(&mut self, old: Const, new: Const) {
+        self.constants.insert(old, Some(new));
+    }
+
+    /// Makes a type of the module that is mapped into stand for `old`.
+    pub(crate) fn map_type(&mut self, old: Type, new: Type) {
+        self.types.insert(old, new);
     }
 
     /// What stands for `node`, if it has been copied.
@@ -110,8 +119,13 @@ impl Remap {
     }
 
     /// Fills in the copied nodes, in the module that was mapped into.
-    pub fn finish(self, module: &mut Module) {
-        for (node, data) in self.unfinished {
+    pub fn finish(mut self, module: &mut Module) {
+        self.fill_nodes(module);
+    }
+
+    /// Does [`Remap::finish`] for the nodes that have been copied so far.
+    pub(crate) fn fill_nodes(&mut self, module: &mut Module) {
+        for (node, data) in self.unfinished.drain(..) {
             module.set_node(node, data);
         }
     }

@@ -8,14 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Fault, Site, Verdict, Verifier};
 use crate::handle::{Name, Node};
+use crate::metadata::FlagBehavior::{Append, AppendUnique, Max, Min, Require};
 use crate::module::Module;
 use crate::value::Metadata;
-
-const REQUIRE: u64 = 3;
-const APPEND: u64 = 5;
-const APPEND_UNIQUE: u64 = 6;
-const MAX: u64 = 7;
-const MIN: u64 = 8;
 
 #[derive(Default)]
 struct Flags {
@@ -49,20 +44,19 @@ impl Flags {
     fn add(&mut self, module: &Module, flag: Node) -> Verdict {
         let lacks = |needs| Fault::MalformedModuleFlag { needs };
         let [behaviour, key, value] = *module.node(flag).operands else { return Err(lacks("three operands")) };
-        let behaviour =
-            behaviour.and_then(|number| module.md_as_u64(number)).filter(|number| (1..=MIN).contains(number));
+        let behaviour = behaviour.and_then(|number| module.md_as_behavior(number));
         let behaviour = behaviour.ok_or(lacks("a behaviour from 1 to 8"))?;
         let key = key.and_then(Metadata::as_string).ok_or(lacks("a string as its key"))?;
         let list = value.and_then(Metadata::as_node).map(|list| module.node(list));
         match behaviour {
-            REQUIRE => {
+            Require => {
                 let pair = list.filter(|pair| pair.operands.len() == 2);
                 let required = pair.and_then(|pair| Some((flag, pair.operand(0)?.as_string()?, pair.operand(1))));
                 self.requirements.push(required.ok_or(lacks("a key and a value to require"))?);
                 return Ok(());
             }
-            APPEND | APPEND_UNIQUE if list.is_none() => return Err(lacks("a node to append")),
-            MAX | MIN if value.and_then(|value| module.as_int(value.as_const()?)).is_none() => {
+            Append | AppendUnique if list.is_none() => return Err(lacks("a node to append")),
+            Max | Min if value.and_then(|value| module.as_int(value.as_const()?)).is_none() => {
                 return Err(lacks("an integer to compare"));
             }
             _ => {}

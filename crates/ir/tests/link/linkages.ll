@@ -1,0 +1,30 @@
+; Of two definitions the stronger wins, and of equals the first.
+; CHECK-DAG: @first = weak global i32 1
+; CHECK-DAG: @strong = global i32 2
+; CHECK-DAG: @kept = global i32 1
+; CHECK-DAG: @once = weak global i32 2
+; CHECK-DAG: @common = common global i64 0, align 16
+; CHECK-DAG: @copy = linkonce_odr global i32 2
+; CHECK-DAG: @declared = hidden global i32 2
+; CHECK-DAG: @written = external global i32
+; CHECK-DAG: @optional = external global i32
+@first = weak global i32 1
+@strong = weak global i32 1
+@kept = global i32 1
+@once = linkonce global i32 1
+@common = common global i32 0, align 16
+@copy = available_externally global i32 1
+@declared = external hidden global i32
+@written = external constant i32
+@optional = extern_weak global i32
+; ---
+@first = weak global i32 2
+@strong = global i32 2
+@kept = weak global i32 2
+@once = weak global i32 2
+@common = common global i64 0, align 8
+@copy = linkonce_odr global i32 2
+@declared = unnamed_addr global i32 2
+@written = external global i32
+@optional = external global i32
+@user = global ptr @optional
