@@ -129,7 +129,12 @@ impl<'t> Parser<'_, 't> {
                 let truth = |word: &[u8]| matches!(word, b"true" | b"false").then(|| word == b"true");
                 self.expect_keyword("`true` or `false`", truth)?.into()
             }
-            FieldType::Enum(words) => self.word_or_number(field, words)?.into(),
+            FieldType::Enum(words) => {
+                if words == Vocabulary::CallingConvention && self.peek_word() == b"DW_CC_LLVM_DeviceKernel" {
+                    self.needs(21);
+                }
+                self.word_or_number(field, words)?.into()
+            }
             FieldType::Flags(words) => {
                 let mut bits = self.word_or_number(field, words)?;
                 while self.eat(b'|') {

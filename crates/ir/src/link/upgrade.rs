@@ -11,7 +11,8 @@ use super::intrinsics;
 use crate::attr::AttrKind;
 use crate::body::{Body, InstData, Position};
 use crate::constant::{ConstKind, InRange};
-use crate::handle::{AttrList, AttrSet, Global, Inst};
+use crate::di::{Kind, dw};
+use crate::handle::{AttrList, AttrSet, Global, Handle, Inst, Node};
 use crate::module::Module;
 use crate::op::{BinaryOp, CastOp, DebugOp, Op};
 use crate::remap::Remap;
@@ -19,6 +20,8 @@ use crate::value::{Const, Value};
 
 /// The first LLVM whose `inrange` counts bytes.
 const BYTE_RANGES_SINCE: u8 = 19;
+/// The first LLVM that has `DW_CC_LLVM_DeviceKernel`.
+const DEVICE_KERNEL_SINCE: u8 = 21;
 
 pub(super) fn respell(module: &mut Module, globals: &[Global], warnings: &mut Vec<LinkWarning>) {
     let mut lists = FxHashMap::default();
@@ -50,6 +53,21 @@ pub(super) fn respell(module: &mut Module, globals: &[Global], warnings: &mut Ve
         }
     }
     intrinsics::upgrade(module, globals);
+    rename_kernel_convention(module);
+}
+
+/// No LLVM reads both the old and the new name that debug info has for the convention of kernels.
+fn rename_kernel_convention(module: &mut Module) {
+    const FIELD: usize = Kind::SubroutineType.field_index("cc").expect("a subroutine type has a convention");
+    let [old, new] = [dw::DW_CC_LLVM_OpenCLKernel, dw::DW_CC_LLVM_DeviceKernel].map(|is| module.md_number(is.into()));
+    let bound = if module.dialect.version >= DEVICE_KERNEL_SINCE { module.node_bound() } else { 0 };
+    for node in (0..bound).map(Node::from_index) {
+        if module.node(node).is(Kind::SubroutineType) && module.node(node).operand(FIELD) == Some(old) {
+            let mut data = module.node(node).clone();
+            data.operands[FIELD] = Some(new);
+            module.set_node(node, data);
+        }
+    }
 }
 
 fn current_attrs(module: &Module, list: AttrList) -> AttrList {

@@ -9,6 +9,7 @@
 ; CHECK-NOT:  {{llvm.dbg.value|p0i8}}
 ; CHECK:      = { memory(argmem: write) }
 ; CHECK:      !llvm.dbg.cu = !{!{{[0-9]+}}, !{{[0-9]+}}}
+; CHECK:      cc: DW_CC_LLVM_DeviceKernel
 @g = global i32 0
 declare void @llvm.dbg.value(metadata, metadata, metadata)
 declare void @llvm.lifetime.start.p0i8(i64, i8* nocapture)
@@ -27,7 +28,7 @@ define i64 @old(i8* nocapture %p) argmemonly writeonly !dbg !3 {
 !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !2, emissionKind: FullDebug)
 !1 = !{i32 2, !"Debug Info Version", i32 3}
 !2 = !DIFile(filename: "old.c", directory: "")
-!3 = distinct !DISubprogram(name: "old", file: !2, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
+!3 = distinct !DISubprogram(name: "old", file: !2, type: !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: !{}), spFlags: DISPFlagDefinition, unit: !0)
 !4 = !DILocalVariable(name: "x", scope: !3)
 !5 = !DILocation(line: 1, scope: !3)
 ; ---
