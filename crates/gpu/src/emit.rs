@@ -6,7 +6,7 @@ use sinter_ir::{
 };
 
 use crate::builtin::Builtin;
-use crate::query::Query;
+use crate::query::{Query, Record};
 use crate::target::Target;
 
 /// The memory that a barrier makes consistent within the work-group.
@@ -74,43 +74,40 @@ impl Builtins {
         }
     }
 
-    /// Reads the local id, the group id or the global id along `axis`, which is 0, 1 or 2.
+    /// Reads the answer to `query` along `axis`, which is 0, 1 or 2, in the type that the target has it in.
     /// Where the global id is put together from the others, it leaves out the offset.
     ///
     /// # Panics
-    /// If `query` is any other.
-    pub fn id(self, build: &mut Builder<'_>, query: Query, axis: usize) -> Value {
-        let (module, suffix) = (build.module, ["x", "y", "z"][axis]);
-        let register =
-            |build: &mut Builder<'_>, prefix: &str| intrinsic(build, &format!("{prefix}.{suffix}"), Type::I32);
-        let (group, size, item) = match (self, query) {
-            (Self::OpenCl | Self::Spirv, Query::GlobalId | Query::LocalId | Query::GroupId) => {
-                return self.named_id(build, query, axis);
+    /// If the target has neither a builtin nor a field for `query`.
+    pub fn query(self, build: &mut Builder<'_>, query: Query, axis: usize) -> Value {
+        let register = match (self, query) {
+            (Self::OpenCl | Self::Spirv, _) => return self.named_query(build, query, axis),
+            (_, Query::GlobalId) => {
+                let group = self.query(build, Query::GroupId, axis);
+                let (size, item) = if self == Self::Nvptx {
+                    (self.query(build, Query::LocalSize, axis), self.query(build, Query::LocalId, axis))
+                } else {
+                    let (item, size) =
+                        (self.query(build, Query::LocalId, axis), self.query(build, Query::LocalSize, axis));
+                    (build.cast(CastOp::ZExt, size, Type::I32), item)
+                };
+                let first = build.binary(BinaryOp::Mul, group, size);
+                return build.binary(BinaryOp::Add, first, item);
             }
-            (Self::Nvptx, Query::LocalId) => return register(build, "llvm.nvvm.read.ptx.sreg.tid"),
-            (Self::Nvptx, Query::GroupId) => return register(build, "llvm.nvvm.read.ptx.sreg.ctaid"),
-            (Self::Amdgcn, Query::LocalId) => return register(build, "llvm.amdgcn.workitem.id"),
-            (Self::Amdgcn, Query::GroupId) => return register(build, "llvm.amdgcn.workgroup.id"),
-            (Self::Nvptx, Query::GlobalId) => {
-                let (group, size) =
-                    (self.id(build, Query::GroupId, axis), register(build, "llvm.nvvm.read.ptx.sreg.ntid"));
-                (group, size, self.id(build, Query::LocalId, axis))
-            }
-            (Self::Amdgcn, Query::GlobalId) => {
-                let (group, item) = (self.id(build, Query::GroupId, axis), self.id(build, Query::LocalId, axis));
-                let packet = intrinsic(build, "llvm.amdgcn.dispatch.ptr", module.pointer_to(Type::I8, 4));
-                let field = build.gep(Flags::GEP_INBOUNDS, Type::I16, packet, &[build.int(Type::I64, 2 + axis as i64)]);
-                let size = build.load(Type::I16, field, Align::covering(2));
-                (group, build.cast(CastOp::ZExt, size, Type::I32), item)
-            }
-            _ => panic!("{query:?} is not an id along an axis"),
+            (Self::Nvptx, Query::LocalId) => "nvvm.read.ptx.sreg.tid",
+            (Self::Nvptx, Query::GroupId) => "nvvm.read.ptx.sreg.ctaid",
+            (Self::Nvptx, Query::LocalSize) => "nvvm.read.ptx.sreg.ntid",
+            (Self::Nvptx, Query::NumGroups) => "nvvm.read.ptx.sreg.nctaid",
+            (Self::Nvptx, _) => panic!("NVPTX has no register for {query:?}"),
+            (Self::Amdgcn, Query::LocalId) => "amdgcn.workitem.id",
+            (Self::Amdgcn, Query::GroupId) => "amdgcn.workgroup.id",
+            (Self::Amdgcn, _) => return amdgcn_field(build, query, axis),
         };
-        let first = build.binary(BinaryOp::Mul, group, size);
-        build.binary(BinaryOp::Add, first, item)
+        intrinsic(build, &format!("llvm.{register}.{}", ["x", "y", "z"][axis]), Type::I32)
     }
 
-    fn named_id(self, build: &mut Builder<'_>, query: Query, axis: usize) -> Value {
-        let (module, (opencl, spirv)) = (build.module, query.names().expect("the ids have names"));
+    fn named_query(self, build: &mut Builder<'_>, query: Query, axis: usize) -> Value {
+        let (module, (opencl, spirv)) = (build.module, query.names().expect("SPIR has a builtin for this query"));
         let (name, parameter) =
             if self == Self::OpenCl { (opencl.to_owned(), 'j') } else { (format!("__spirv_BuiltIn{spirv}"), 'i') };
         let memory = module.memory_attrs(MemoryEffects::NONE).filter(|_| self == Self::OpenCl);
@@ -156,6 +153,18 @@ impl Builtins {
             call.attrs = attrs;
         }
     }
+}
+
+fn amdgcn_field(build: &mut Builder<'_>, query: Query, axis: usize) -> Value {
+    let records =
+        [(Record::DispatchPacket, "llvm.amdgcn.dispatch.ptr"), (Record::ImplicitArgs, "llvm.amdgcn.implicitarg.ptr")];
+    let find = |(record, getter): (Record, _)| Some((getter, record.fields().find(|field| field.query == query)?));
+    let (getter, field) = records.into_iter().find_map(find).expect("AMDGCN has a field for this query");
+    let (module, index) = (build.module, field.offset / field.size + axis as u64);
+    let (ty, record) =
+        (module.int_type(8 * field.size as u32), intrinsic(build, getter, module.pointer_to(Type::I8, 4)));
+    let address = build.gep(Flags::GEP_INBOUNDS, ty, record, &[build.int(Type::I64, index as i64)]);
+    build.load(ty, address, Align::covering(field.size))
 }
 
 fn function_conv(module: &Module) -> CallingConv {

@@ -1,6 +1,7 @@
 //! GPU targets, kernels, work-item builtins and launch plans.
 
 mod bind;
+mod build;
 mod builtin;
 mod emit;
 mod kernel;
@@ -11,6 +12,7 @@ mod sites;
 mod target;
 
 pub use bind::BindError;
+pub use build::{Array, BuildError, Expr, KernelBuilder, Math, Misuse, Var};
 pub use builtin::Builtin;
 pub use emit::{Builtins, Fences};
 pub use kernel::ParamKind;

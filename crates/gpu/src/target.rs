@@ -31,6 +31,28 @@ impl Target {
     /// The address space that a work-group shares.
     pub const LOCAL_SPACE: u32 = 3;
 
+    /// An empty module for the 64-bit form of this target: `spir64`, `nvptx64-nvidia-cuda` or `amdgcn-amd-amdhsa`.
+    pub fn new_module(self) -> Module {
+        const VECTORS: &str = "v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+        const AMDGCN_POINTERS: &str = "p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32";
+        let (triple, layout) = match self {
+            Self::Spir => ("spir64-unknown-unknown", format!("e-i64:64-{VECTORS}")),
+            Self::Nvptx => ("nvptx64-nvidia-cuda", "e-i64:64-i128:128-v16:16-v32:32-n16:32:64".to_owned()),
+            Self::Amdgcn => {
+                ("amdgcn-amd-amdhsa", format!("e-{AMDGCN_POINTERS}-i64:64-{VECTORS}-v2048:2048-n32:64-S32-A5-G1-ni:7"))
+            }
+        };
+        let mut module = Module::default();
+        module.triple = triple.to_owned();
+        module.set_data_layout(layout.parse().expect("these layouts are valid"));
+        if self == Self::Amdgcn {
+            let [behavior, version] = [1, 500].map(|number| module.md_int(Type::I32, number));
+            let flag = module.tuple([behavior, module.md_string("amdhsa_code_object_version"), version]);
+            module.named_metadata_mut("llvm.module.flags").push(flag);
+        }
+        module
+    }
+
     /// The target that a module's triple names.
     pub fn of(module: &Module) -> Result<Self, UnknownTarget> {
         Self::from_triple(&module.triple).ok_or_else(|| UnknownTarget { triple: module.triple.clone() })

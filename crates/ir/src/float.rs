@@ -127,6 +127,14 @@ impl Float {
         u128::from_le_bytes(self.bytes)
     }
 
+    /// `value`, rounded to a format of at most 64 bits.
+    pub fn nearest(kind: FloatKind, value: f64) -> Option<Self> {
+        match Self::from_double(kind, value.to_bits()) {
+            Ok(nearest) | Err(FloatError::Inexact { nearest }) => Some(nearest),
+            Err(_) => None,
+        }
+    }
+
     /// Reads a whole literal as a constant of `kind`.
     pub fn parse(kind: FloatKind, token: &[u8]) -> Result<Self, FloatError> {
         let Some(hex) = token.strip_prefix(b"0x") else {

@@ -10,6 +10,13 @@ use crate::module::Module;
 use crate::op::CastOp;
 use crate::types::TypeKind::{self, Float, Int, Ptr};
 
+impl Module {
+    /// Whether `op` can make a `to` of a `from`.
+    pub fn is_valid_cast(&self, op: CastOp, from: Type, to: Type) -> bool {
+        check(self, op, from, to).is_ok()
+    }
+}
+
 pub(super) fn check(module: &Module, op: CastOp, from: Type, to: Type) -> Verdict {
     let split = |ty| match module.ty(ty) {
         &TypeKind::Vector { len, element, scalable } => (module.ty(element), Some((len, scalable))),

@@ -55,10 +55,10 @@ impl OwnIds {
 
     fn fused_position(self, build: &mut Builder<'_>, axis: usize) -> Value {
         if self.builtins.has_global_id() {
-            let id = self.builtins.id(build, Query::GlobalId, axis);
+            let id = self.builtins.query(build, Query::GlobalId, axis);
             return apply(build, BinaryOp::Sub, id, self.placement.fused.offset()[axis]);
         }
-        let [group, local] = [Query::GroupId, Query::LocalId].map(|query| self.builtins.id(build, query, axis));
+        let [group, local] = [Query::GroupId, Query::LocalId].map(|query| self.builtins.query(build, query, axis));
         let first = apply(build, BinaryOp::Mul, group, self.placement.fused_local()[axis]);
         build.binary(BinaryOp::Add, first, local)
     }
@@ -89,9 +89,9 @@ impl OwnIds {
         let sizes = if query == Query::LocalId { self.placement.local } else { self.placement.groups() };
         match self.placement.arrangement {
             _ if sizes[axis] == 1 => self.zero(build),
-            _ if self.keeps_groups() => self.builtins.id(build, query, axis),
+            _ if self.keeps_groups() => self.builtins.query(build, query, axis),
             Arrangement::Groups => {
-                let id = self.builtins.id(build, query, 0);
+                let id = self.builtins.query(build, query, 0);
                 digit(build, id, sizes, axis)
             }
             _ => {
@@ -154,11 +154,13 @@ impl OwnIds {
         let (mut limits, groups) = (Vec::new(), self.placement.groups());
         match arrangement {
             Arrangement::Line => limits.push((self.fused_item(build), range.count())),
-            Arrangement::Groups => limits.push((self.builtins.id(build, Query::GroupId, 0), groups.iter().product())),
+            Arrangement::Groups => {
+                limits.push((self.builtins.query(build, Query::GroupId, 0), groups.iter().product()))
+            }
             Arrangement::Corner => {
                 for axis in (0..3).filter(|&axis| range.global()[axis] < fused.global()[axis]) {
                     let whole_groups = (by_group && self.keeps_groups())
-                        .then(|| (self.builtins.id(build, Query::GroupId, axis), groups[axis]));
+                        .then(|| (self.builtins.query(build, Query::GroupId, axis), groups[axis]));
                     limits
                         .push(whole_groups.unwrap_or_else(|| (self.fused_position(build, axis), range.global()[axis])));
                 }

@@ -94,9 +94,9 @@ impl Getters {
             }
             let id = |build: &mut Builder<'_>, axis: usize| match (hardware[axis], fused.offset()[axis]) {
                 (Some(getter), _) => call_getter(build, getter, &[]),
-                (None, 0) => Builtins::Spirv.id(build, Query::GlobalId, axis),
+                (None, 0) => Builtins::Spirv.query(build, Query::GlobalId, axis),
                 (None, offset) => {
-                    let id = Builtins::Spirv.id(build, Query::GlobalId, axis);
+                    let id = Builtins::Spirv.query(build, Query::GlobalId, axis);
                     by_constant(build, BinaryOp::Sub, id, offset)
                 }
             };
@@ -126,7 +126,7 @@ impl Getters {
             &format!("__global_id_{}", AXES[axis]),
             (Type::I32, &[]),
             |getters, module, func| {
-                define(module, func, |build| Builtins::native(getters.target).id(build, Query::GlobalId, axis));
+                define(module, func, |build| Builtins::native(getters.target).query(build, Query::GlobalId, axis));
             },
         )
     }
