@@ -47,7 +47,7 @@ fn text(shape: &Shape) -> String {
 
 fn lowerings(criterion: &mut Criterion) {
     let named = |passes| Registry::default().parse(passes).expect("the passes are registered");
-    let hidden = HiddenParam { intrinsic: "llvm.genx.print.buffer".into(), name: "buffer".into(), ty: Type::I64 };
+    let hidden = HiddenParam::new("llvm.genx.print.buffer", "buffer", Type::I64);
     let pipelines = [
         ("cm", named("cmimpparam<no-cmrt>")),
         ("igc", named("igc-callgraphscc-analysis,igc-add-implicit-args")),

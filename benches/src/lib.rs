@@ -53,6 +53,7 @@ fn write_function(text: &mut String, function: usize, loops: usize) -> std::fmt:
 }
 
 /// LLVM's `opt`, and a file for it to read.
+#[derive(Debug)]
 pub struct Opt {
     program: &'static str,
     input: PathBuf,

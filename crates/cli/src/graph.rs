@@ -106,7 +106,7 @@ fn launches(fusion: &Fusion) -> Vec<String> {
         let (note, colour) = match dependence.reach {
             Reach::Item => ("", "black"),
             Reach::Group => (" (barrier)", "blue"),
-            Reach::Launch => (" (across launches)", "red"),
+            _ => (" (across launches)", "red"),
         };
         let buffer = escaped(dependence.buffer.as_deref().unwrap_or("other memory"));
         lines.push(format!(

@@ -49,6 +49,7 @@ pub(crate) fn load_module(path: &Path, options: &Options) -> Result<Module, Fail
     let verified = sinter_parser::parse_verified(&text, options).map_err(|error| match error {
         ReadError::Parse(error) => parse_failure(path, &text, &error),
         ReadError::Invalid(errors) => Failure::error(format!("{} is not valid IR:\n{errors}", name(path))),
+        other => Failure::error(format!("{}: {other}", name(path))),
     })?;
     if let Some(errors) = verified.dropped_debug_info {
         say(format_args!("warning: {}: dropping invalid debug info:\n{errors}", name(path)));

@@ -122,8 +122,8 @@ fn transform(args: &Args, pipeline: &Pipeline, module: &mut Module) -> Result<()
 fn show(args: &Args, report: &Report) -> Result<(), Failure> {
     report.remarks.iter().filter(|remark| args.remarks || remark.kind == RemarkKind::Warning).for_each(say);
     if args.time_passes {
-        let timings = report.timings.iter().map(|(&pass, &time)| (pass, time));
-        for (pass, time) in timings.chain([("total", report.timings.values().sum::<Duration>())]) {
+        let total: Duration = report.timings.iter().map(|timing| timing.1).sum();
+        for (pass, time) in report.timings.iter().chain(&[("total", total)]) {
             say(format_args!("{:10.3} ms  {pass}", time.as_secs_f64() * 1e3));
         }
     }

@@ -45,7 +45,8 @@ pub(crate) struct Limits {
 impl Limits {
     pub(crate) fn run(&self, module: &Module, plan: &Plan, detect_races: bool) -> Result<Outcome, String> {
         let memory_limit = self.max_memory.saturating_mul(1 << 20);
-        let options = Options { detect_races, step_limit: self.max_steps, memory_limit };
+        let mut options = Options::default();
+        (options.detect_races, options.step_limit, options.memory_limit) = (detect_races, self.max_steps, memory_limit);
         Interpreter::new(module, options).run(plan).map_err(|error| explain(&error))
     }
 }
@@ -68,7 +69,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         if let Some(offset) = contents.first_undefined() {
             say(format_args!("warning: the buffer `{name}` is left uninitialised or poison at byte {offset}"));
         }
-        let (ty, bytes) = (plan.buffers[name].ty, contents.bytes());
+        let (ty, bytes) = (plan.buffers[name.as_str()].ty, contents.bytes());
         let head: Vec<Value> = bytes.chunks_exact(ty.size()).take(HEAD).map(|element| number(ty, element)).collect();
         buffers.insert(name.clone(), json!({"sha256": format!("{:x}", Sha256::digest(bytes)), "head": head}));
     }

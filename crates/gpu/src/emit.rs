@@ -11,6 +11,7 @@ use crate::target::Target;
 
 /// The memory that a barrier makes consistent within the work-group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fences {
     /// Local memory.
     pub local: bool,
@@ -129,7 +130,6 @@ impl Builtins {
     }
 
     /// A barrier that on AMDGCN may leave stale lines in the cache, for matching tools that have this defect.
-    #[doc(hidden)]
     pub fn barrier_without_acquire(self, build: &mut Builder<'_>, fences: Fences) {
         let module = build.module;
         let flags = i64::from(fences.local) | i64::from(fences.global) << 1;

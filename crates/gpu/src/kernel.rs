@@ -26,6 +26,7 @@ impl Target {
     }
 
     /// Lists `func` as a kernel in the annotation list, if the target has one.
+    #[doc(hidden)]
     pub fn annotate_kernel(self, module: &mut Module, func: Func) {
         if let Some(list) = self.annotation_list() {
             let entry = module.tuple([func.into(), module.md_string("kernel"), module.md_int(Type::I32, 1)]);
@@ -34,6 +35,7 @@ impl Target {
     }
 
     /// Removes unused functions, and their entries in the annotation list.
+    #[doc(hidden)]
     pub fn remove_functions(self, module: &mut Module, funcs: &[Func]) {
         funcs.iter().for_each(|&func| module.remove_global(func));
         if let Some(list) = self.annotation_list()

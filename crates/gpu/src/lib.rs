@@ -13,11 +13,16 @@ mod target;
 
 pub use bind::BindError;
 pub use build::{Array, BuildError, Expr, KernelBuilder, Math, Misuse, Var};
-pub use builtin::Builtin;
-pub use emit::{Builtins, Fences};
+pub use emit::Fences;
 pub use kernel::ParamKind;
 pub use plan::Plan;
-pub use query::{Query, Record, RecordField};
 pub use range::{NdRange, RangeError};
-pub use sites::{Axis, QuerySite, QuerySites};
 pub use target::{Target, UnknownTarget};
+// For sinter's passes and interpreter.
+#[doc(hidden)]
+pub use {
+    builtin::Builtin,
+    emit::Builtins,
+    query::{Query, Record, RecordField},
+    sites::{Axis, QuerySite, QuerySites},
+};

@@ -49,12 +49,12 @@ const NAMES: [(Query, &str, &str); 11] = [
 
 impl Query {
     /// The query that OpenCL C calls `name`.
-    pub fn from_opencl_name(name: &[u8]) -> Option<Self> {
+    pub(crate) fn from_opencl_name(name: &[u8]) -> Option<Self> {
         NAMES.iter().find(|names| names.1.as_bytes() == name).map(|names| names.0)
     }
 
     /// The query behind a function or variable such as `__spirv_BuiltInWorkgroupId`.
-    pub fn from_spirv_name(name: &[u8]) -> Option<Self> {
+    pub(crate) fn from_spirv_name(name: &[u8]) -> Option<Self> {
         let name = name.strip_prefix(b"__spirv_BuiltIn")?;
         NAMES.iter().find(|names| names.2.as_bytes() == name).map(|names| names.0)
     }

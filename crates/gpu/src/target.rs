@@ -80,6 +80,7 @@ impl Target {
     }
 
     /// The type in which the hardware's ids and sizes come.
+    #[doc(hidden)]
     pub fn index_type(self, module: &Module) -> Type {
         let is_narrow = matches!(module.triple.split('-').next(), Some("spir" | "spirv32"));
         if self == Self::Spir && !is_narrow { Type::I64 } else { Type::I32 }
@@ -100,7 +101,7 @@ impl Target {
     }
 
     /// The named metadata that lists kernels and their properties.
-    pub fn annotation_list(self) -> Option<&'static str> {
+    pub(crate) fn annotation_list(self) -> Option<&'static str> {
         match self {
             Self::Spir => None,
             Self::Nvptx => Some("nvvm.annotations"),

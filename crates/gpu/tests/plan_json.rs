@@ -43,7 +43,7 @@ fn check_scalar(arg: &str, value: impl Into<Scalar>) {
 #[test]
 fn a_plan_is_read_and_written_back() {
     let plan = read(PLAN).unwrap();
-    assert_eq!(plan.buffers[1], Buffer { ty: ScalarType::U8, len: 3, init: Init::Iota, temp: true });
+    assert_eq!(plan.buffers[1], Buffer::new(ScalarType::U8, 3).with_init(Init::Iota).with_temp(true));
     assert_eq!(plan.launches[0].range.offset(), [0, 1, 0]);
     assert_eq!(plan.launches[0].args[1], Arg::Scalar { value: (-5_i32).into(), constant: true });
     assert_eq!(plan.launches[0].args[4], Arg::Bytes { bytes: vec![0x0a, 0xff], constant: false });

@@ -7,6 +7,7 @@ use sinter_gpu::BindError;
 /// What an instruction does to memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum AccessKind {
     Read,
     Write,

@@ -17,6 +17,12 @@ pub struct Host<'a> {
     pub(crate) site: Site<'a>,
 }
 
+impl std::fmt::Debug for Host<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Host").finish_non_exhaustive()
+    }
+}
+
 impl Host<'_> {
     /// Makes an object that holds `bytes`, and lasts as long as the interpreter.
     pub fn allocate(&mut self, bytes: &[u8]) -> Result<Pointer, RunError> {

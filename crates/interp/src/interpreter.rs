@@ -18,6 +18,7 @@ use crate::value::Val;
 
 /// What an [`Interpreter`] checks, and when it gives up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// Whether launches are checked for data races.
     pub detect_races: bool,
@@ -42,6 +43,12 @@ pub struct Interpreter<'a> {
     externals: Externals<'a>,
     /// Why the globals could not be set up, after which nothing can run.
     broken: Option<RunError>,
+}
+
+impl std::fmt::Debug for Interpreter<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Interpreter").field("options", &self.options).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Interpreter<'a> {
@@ -105,7 +112,7 @@ impl<'a> Interpreter<'a> {
         kernels.iter().try_for_each(|&kernel| self.prepare(kernel.into()).map(drop))?;
         let mut buffers = FxHashMap::default();
         let outcome = self.run_on(plan, &kernels, &mut buffers);
-        plan.buffers.keys().filter_map(|name| buffers.get(name.as_str())).for_each(|&buffer| self.memory.free(buffer));
+        plan.buffers.names().filter_map(|name| buffers.get(name)).for_each(|&buffer| self.memory.free(buffer));
         outcome
     }
 
@@ -115,7 +122,7 @@ impl<'a> Interpreter<'a> {
         kernels: &[Func],
         buffers: &mut FxHashMap<&'p str, Lane>,
     ) -> Result<Outcome, RunError> {
-        for (name, buffer) in &plan.buffers {
+        for (name, buffer) in plan.buffers.iter() {
             let (role, fill) = (Role::Named(format!("the buffer `{name}`")), || buffer.initial_contents().ok());
             buffers.insert(name, self.memory.provide((buffer.byte_size(), 1), role, Sharing::Global, fill)?);
         }
@@ -126,7 +133,7 @@ impl<'a> Interpreter<'a> {
             result.map_err(|error| RunError { launch: Some(index), ..error })?;
         }
         let kept = plan.buffers.iter().filter(|(_, buffer)| !buffer.temp);
-        let contents = kept.map(|(name, _)| (name.clone(), self.memory.object_mut(buffers[name.as_str()]).contents()));
+        let contents = kept.map(|(name, _)| (name.to_owned(), self.memory.object_mut(buffers[name]).contents()));
         Ok(Outcome { buffers: contents.collect() })
     }
 

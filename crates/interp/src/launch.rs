@@ -103,7 +103,6 @@ impl<'r, 'a, 'e> Launcher<'r, 'a, 'e> {
                 (Arg::Scalar { value, .. }, ParamKind::Value(ty)) => {
                     Lane::of(value.bits() & mask(scalar_width(module, ty).unwrap_or(64) as u8))
                 }
-                (Arg::Scalar { .. }, _) => unreachable!("binding gives a scalar only to a value"),
                 (&Arg::Local(len), _) => {
                     let role = Role::Named(format!("the local memory of argument {position}"));
                     let object = memory.allocate(len, 1, role, Sharing::Local)?;
@@ -126,6 +125,7 @@ impl<'r, 'a, 'e> Launcher<'r, 'a, 'e> {
                     self.owned.push(object);
                     object
                 }
+                _ => unreachable!("binding gives each parameter an argument of its kind"),
             };
             self.arguments.push(lane);
         }

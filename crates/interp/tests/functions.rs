@@ -2,13 +2,17 @@
 
 use sinter_interp::{Fault, Interpreter, Options, Val};
 
-const LIMITS: Options = Options { detect_races: true, step_limit: 100_000, memory_limit: 1 << 20 };
+fn limits() -> Options {
+    let mut options = Options::default();
+    (options.step_limit, options.memory_limit) = (100_000, 1 << 20);
+    options
+}
 
 /// Runs `@f`, which returns `%r` of type `ty` after `body`, beside some `globals`.
 fn run(globals: &str, ty: &str, body: &str) -> String {
     let module = sinter_parser::parse(format!("{globals}\ndefine {ty} @f() {{\n{body}\nret {ty} %r\n}}")).unwrap();
     module.verify().unwrap();
-    let result = Interpreter::new(&module, LIMITS).call("f", &[]);
+    let result = Interpreter::new(&module, limits()).call("f", &[]);
     result.map_or_else(|error| error.fault.to_string(), |value| value.to_string())
 }
 
@@ -190,7 +194,7 @@ fn an_embedder_supplies_functions_and_memory() {
     let text = "@count = global i8 0\ndeclare i8 @first(ptr)
         define void @f(ptr %p) { %x = call i8 @first(ptr %p)\nstore i8 %x, ptr @count\nstore i8 9, ptr %p\nret void }";
     let module = sinter_parser::parse(text).unwrap();
-    let mut interpreter = Interpreter::new(&module, LIMITS);
+    let mut interpreter = Interpreter::new(&module, limits());
     interpreter.define("first", |host, arguments| {
         let [Val::Pointer(pointer)] = arguments else { return Err("not a pointer".into()) };
         Ok(Val::int(8, host.read(*pointer, 1)?[0].into()))

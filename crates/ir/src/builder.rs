@@ -33,6 +33,7 @@ use crate::value::Value;
 ///
 /// Operands of the wrong type are the verifier's to find; a method panics only if it cannot tell its result's type.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Builder<'a> {
     /// The module that the body belongs to.
     pub module: &'a Module,
@@ -53,6 +54,12 @@ impl<'a> Builder<'a> {
     /// A builder right before `inst`, with its debug location.
     pub fn before(module: &'a Module, body: &'a mut Body, inst: Inst) -> Self {
         Self { module, position: Position::Before(inst), loc: body[inst].loc, body }
+    }
+
+    /// The same builder with another debug location.
+    #[must_use]
+    pub fn with_loc(self, loc: Option<Node>) -> Self {
+        Self { loc, ..self }
     }
 
     /// Erases `inst`. Whatever still uses it, such as a debug instruction, gets `poison` instead.

@@ -59,7 +59,7 @@ impl Cfg {
     }
 
     /// Makes this the graph of `body`, keeping its storage.
-    pub fn recompute(&mut self, body: &Body) {
+    pub(crate) fn recompute(&mut self, body: &Body) {
         self.blocks.clear();
         self.edges.clear();
         for block in body.blocks() {

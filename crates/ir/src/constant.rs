@@ -104,6 +104,7 @@ pub enum InRange {
 
 /// Inline assembly.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct InlineAsm {
     /// The instructions.
     pub text: Name,
@@ -117,4 +118,11 @@ pub struct InlineAsm {
     pub intel_dialect: bool,
     /// `unwind`
     pub unwinds: bool,
+}
+
+impl InlineAsm {
+    /// Assembly with none of the optional words.
+    pub fn new(text: Name, constraints: Name) -> Self {
+        Self { text, constraints, side_effects: false, align_stack: false, intel_dialect: false, unwinds: false }
+    }
 }

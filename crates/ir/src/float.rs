@@ -10,6 +10,7 @@ use rustc_apfloat::{Float as _, ieee};
 
 /// A floating-point format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum FloatKind {
     /// IEEE binary16.
     Half,
@@ -136,6 +137,7 @@ impl Float {
     }
 
     /// Reads a whole literal as a constant of `kind`.
+    #[doc(hidden)]
     pub fn parse(kind: FloatKind, token: &[u8]) -> Result<Self, FloatError> {
         let Some(hex) = token.strip_prefix(b"0x") else {
             return Self::from_double(kind, parse_decimal(token).ok_or(FloatError::Malformed)?.to_bits());
@@ -161,6 +163,7 @@ impl Float {
     }
 
     /// Appends the literal that LLVM prints.
+    #[doc(hidden)]
     pub fn write(&self, out: &mut Vec<u8>) {
         let bits = self.bits();
         let (literal, digits) = match self.kind {

@@ -9,6 +9,7 @@ use crate::value::Const;
 keywords! {
     /// How a symbol meets others of its name.
     #[derive(Default)]
+    #[non_exhaustive]
     pub enum Linkage {
         #[default]
         External = "external",
@@ -57,6 +58,7 @@ keywords! {
 
 keywords! {
     /// How a thread-local global is found.
+    #[non_exhaustive]
     pub enum TlsModel {
         GeneralDynamic = "generaldynamic", LocalDynamic = "localdynamic",
         InitialExec = "initialexec", LocalExec = "localexec",
@@ -65,6 +67,7 @@ keywords! {
 
 keywords! {
     /// Which of several comdats of one name the linker keeps.
+    #[non_exhaustive]
     pub enum ComdatKind {
         Any = "any", ExactMatch = "exactmatch", Largest = "largest",
         NoDeduplicate = "nodeduplicate", SameSize = "samesize",
@@ -73,6 +76,7 @@ keywords! {
 
 keywords! {
     /// What a variable asks of the sanitizers.
+    #[non_exhaustive]
     pub enum Sanitizer {
         NoAddress = "no_sanitize_address", NoHwAddress = "no_sanitize_hwaddress",
         Memtag = "sanitize_memtag", AddressDynInit = "sanitize_address_dyninit",

@@ -45,7 +45,9 @@ pub use conv::CallingConv;
 pub use data_layout::{DataLayout, DataLayoutError};
 pub use dialect::Dialect;
 pub use dominators::{Dominators, PostDominators};
-pub use float::{Float, FloatError, FloatKind};
+#[doc(hidden)]
+pub use float::FloatError;
+pub use float::{Float, FloatKind};
 pub use global::{
     ComdatKind, DllStorage, Function, GlobalData, GlobalKind, Linkage, Sanitizer, Symbol, TlsModel, UnnamedAddr,
     Variable, Visibility,
@@ -65,6 +67,7 @@ pub use op::{
 };
 pub use print::Speller;
 pub use remap::{CallSite, NewParam, Remap, Remapper, SignatureChange};
+#[doc(hidden)]
 pub use suggest::nearest;
 pub use types::{MAX_INT_WIDTH, NamedStruct, Signature, StructBody, TargetType, TypeKind};
 pub use value::{Const, Metadata, MetadataKind, Value, ValueKind};

@@ -69,6 +69,7 @@ impl Attachments {
 
 /// A `DILocation`, unpacked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// From 1; 0 if there is none.
     pub line: u32,
@@ -78,6 +79,13 @@ pub struct Location {
     pub scope: Node,
     /// The location of the call that this code was inlined for.
     pub inlined_at: Option<Node>,
+}
+
+impl Location {
+    /// A place in code that has not been inlined.
+    pub fn new(line: u32, column: u32, scope: Node) -> Self {
+        Self { line, column, scope, inlined_at: None }
+    }
 }
 
 /// How a module flag meets another of its key, under the numbers that the text uses.

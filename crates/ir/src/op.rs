@@ -420,6 +420,7 @@ pub type SyncScope = Option<Name>;
 
 /// How a load, store or atomic reaches memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Access {
     /// What is known of the address.
     pub align: Align,
@@ -427,6 +428,14 @@ pub struct Access {
     pub ordering: Option<Ordering>,
     /// With whom it synchronises, if it is atomic.
     pub scope: SyncScope,
+}
+
+impl Access {
+    /// An access that is atomic if it has an ordering. A plain one also comes from its alignment alone.
+    #[inline]
+    pub fn new(align: Align, ordering: Option<Ordering>, scope: SyncScope) -> Self {
+        Self { align, ordering, scope }
+    }
 }
 
 impl From<Align> for Access {
@@ -438,6 +447,7 @@ impl From<Align> for Access {
 
 /// What `call`, `invoke` and `callbr` share.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Call {
     /// The function type that is called, which need not be the callee's own.
     pub ty: Type,
@@ -486,6 +496,7 @@ keywords! {
 ///
 /// The callee follows if it is spelled as a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct DebugOp {
     /// What it tells.
     pub kind: DebugKind,
@@ -496,6 +507,11 @@ pub struct DebugOp {
 }
 
 impl DebugOp {
+    /// A record with one location.
+    pub fn new(kind: DebugKind) -> Self {
+        Self { kind, list: false, call: None }
+    }
+
     /// Which of its `count` operands are locations.
     pub fn locations(self, count: usize) -> std::ops::Range<usize> {
         let first = match self.kind {

@@ -181,6 +181,7 @@ pub struct Metadata(Packed);
 
 /// A [`Metadata`], unpacked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MetadataKind {
     /// Another node.
     Node(Node),

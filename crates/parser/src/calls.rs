@@ -129,11 +129,13 @@ impl<'t> Parser<'_, 't> {
     }
 
     fn inline_asm(&mut self) -> Parsed<InlineAsm> {
-        let [_, side_effects, align_stack, intel_dialect, unwinds] =
+        let [_, words @ ..] =
             ["asm", "sideeffect", "alignstack", "inteldialect", "unwind"].map(|word| self.eat_word(word));
         let text = self.interned_string()?;
         self.expect(b',')?;
-        Ok(InlineAsm { text, constraints: self.interned_string()?, side_effects, align_stack, intel_dialect, unwinds })
+        let mut asm = InlineAsm::new(text, self.interned_string()?);
+        [asm.side_effects, asm.align_stack, asm.intel_dialect, asm.unwinds] = words;
+        Ok(asm)
     }
 
     /// The function type: the one written, or else the one that the written result and the arguments make.
@@ -239,7 +241,9 @@ impl<'t> Parser<'_, 't> {
     /// The text has the locations first; the model has them last.
     fn debug_op(&mut self, kind: DebugKind, listed: Option<usize>, call: Option<(AttrList, CallingConv)>) -> Op {
         self.operands.rotate_left(listed.unwrap_or(1));
-        Op::Debug(DebugOp { kind, list: listed.is_some() && kind != DebugKind::Label, call })
+        let mut debug = DebugOp::new(kind);
+        (debug.list, debug.call) = (listed.is_some() && kind != DebugKind::Label, call);
+        Op::Debug(debug)
     }
 
     /// `#dbg_value(...)` and its kin.

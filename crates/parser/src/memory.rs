@@ -50,7 +50,7 @@ impl Parser<'_, '_> {
             None if atomic => return Err(self.back_at(at).fault_about("must state its alignment when it is atomic")),
             None => self.module().align_of(ty),
         };
-        Ok(Access { align, ordering, scope })
+        Ok(Access::new(align, ordering, scope))
     }
 
     pub(crate) fn fence(&mut self) -> Parsed<InstData> {
@@ -63,7 +63,7 @@ impl Parser<'_, '_> {
         let (pointer, ty, _) = (self.typed_operand()?, self.next_operand()?, self.next_operand()?);
         self.check_pointee(at, pointer, ty)?;
         let (scope, success, failure) = (self.sync_scope()?, self.ordering()?, self.ordering()?);
-        let access = Access { align: self.atomic_align(ty)?, ordering: Some(success), scope };
+        let access = Access::new(self.atomic_align(ty)?, Some(success), scope);
         Ok(flagged(Op::CmpXchg(access, failure), self.module().struct_type(&[ty, Type::I1]), flags))
     }
 
@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
         let (pointer, ty) = (self.typed_operand()?, self.next_operand()?);
         self.check_pointee(at, pointer, ty)?;
         let (scope, ordering) = (self.sync_scope()?, Some(self.ordering()?));
-        Ok(flagged(Op::AtomicRmw(op, Access { align: self.atomic_align(ty)?, ordering, scope }), ty, flags))
+        Ok(flagged(Op::AtomicRmw(op, Access::new(self.atomic_align(ty)?, ordering, scope)), ty, flags))
     }
 
     fn atomic_align(&mut self, ty: Type) -> Parsed<Align> {

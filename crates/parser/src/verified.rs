@@ -6,6 +6,7 @@ use crate::{Options, ParseError, parse_with};
 
 /// A module that has passed the verifier.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Verified {
     /// The module.
     pub module: Module,
@@ -15,6 +16,7 @@ pub struct Verified {
 
 /// Why text is not a valid module.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ReadError {
     /// It cannot be parsed.
     #[error(transparent)]

@@ -21,11 +21,7 @@ fn lower(text: &[u8]) -> Result<String, Box<dyn Error>> {
     // A helper can only gain a parameter if no other module calls it.
     Pipeline::new().module_pass(Internalize::default()).run(&mut module)?;
 
-    let offset = HiddenParam {
-        intrinsic: "_Z17get_global_offsetj".into(),
-        name: "global_offset".into(),
-        ty: module.vector_type(Type::I64, 3),
-    };
+    let offset = HiddenParam::new("_Z17get_global_offsetj", "global_offset", module.vector_type(Type::I64, 3));
     let layouts = HiddenParams(vec![offset]).lower(&mut module)?;
     module.verify()?;
 

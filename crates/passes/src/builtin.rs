@@ -51,10 +51,11 @@ fn add_fusion_passes(registry: &mut Registry) {
     registry.add_module_pass("sycl-kernel-fusion", |options| {
         let barriers = options.flag("barriers")?.unwrap_or(true);
         let mut fence = |name| options.flag(name).map(|given| barriers && given.unwrap_or(true));
-        let fences = Fences { local: fence("local-fence")?, global: fence("global-fence")? };
+        let mut fences = Fences::NONE;
+        (fences.local, fences.global) = (fence("local-fence")?, fence("global-fence")?);
         Ok(fusion::KernelFusion { fences, upstream_compat: options.flag("upstream-compat")?.unwrap_or(false) })
     });
-    registry.add_module_pass("sycl-internalization", |_| Ok(fusion::Internalize));
+    registry.add_module_pass("sycl-internalization", |_| Ok(fusion::PromoteBuffers));
     registry.add_module_pass("sycl-cp", |_| Ok(fusion::PropagateConstants));
     registry.add_module_pass("print-sycl-module-info", |_| Ok(fusion::PrintModuleInfo));
     // What comes before internalization removes the flat pointers and stack slots that would make it refuse.

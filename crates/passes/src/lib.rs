@@ -7,7 +7,7 @@
 //! use sinter_passes::{Pipeline, Registry, ipo::AlwaysInline};
 //!
 //! let mut module = sinter_parser::parse(b"define internal void @unused() alwaysinline { ret void }")?;
-//! let report = Pipeline::new().module_pass(AlwaysInline).run(&mut module)?;
+//! let report = Pipeline::new().module_pass(AlwaysInline::default()).run(&mut module)?;
 //! assert!(report.remarks.is_empty() && module.find_function("unused").is_none());
 //!
 //! Registry::default().parse("always-inline")?.run(&mut module)?;

@@ -13,7 +13,7 @@ fn a_policy_overrides_the_cost_but_not_noinline() {
                 define void @marked() noinline { ret void }
                 define void @f() { call void @small() call void @large() call void @marked() ret void }";
     let mut module = sinter_parser::parse(text.as_bytes()).unwrap();
-    let inline = Inline::default().threshold(0).policy(|call| match call.view.module.global_name(call.callee) {
+    let inline = Inline::default().threshold(0).policy(|call| match call.module.global_name(call.callee) {
         b"small" => Decision::Keep,
         _ => Decision::Inline,
     });

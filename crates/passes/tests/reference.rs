@@ -29,6 +29,6 @@ fn the_reference_names_every_pass_and_option() {
 #[test]
 fn options_are_accepted_as_the_reference_spells_them() {
     for (name, options) in documented() {
-        Registry::default().parse(&format!("{name}<{}>", options.join(";"))).unwrap();
+        _ = Registry::default().parse(&format!("{name}<{}>", options.join(";"))).unwrap();
     }
 }

@@ -114,7 +114,7 @@ fn main() -> Result<ExitCode> {
             println!("; {}\n{sample}", error.to_string().replace('\n', "\n; "));
         }
     };
-    let programs: Vec<Program> = Search { cases: count, seed }.samples(modules()).collect();
+    let programs: Vec<Program> = Search::new(count, seed).samples(modules()).collect();
     for batch in programs.chunks(BATCH) {
         let together = run_in_lli(folder, batch).unwrap_or_default();
         for (index, program) in batch.iter().enumerate() {
@@ -126,7 +126,7 @@ fn main() -> Result<ExitCode> {
             );
         }
     }
-    for pipeline in (Search { cases: count / 10, seed }).samples(pipelines()) {
+    for pipeline in Search::new(count / 10, seed).samples(pipelines()) {
         report(&pipeline, assemble(folder, "kernels", pipeline.llvm_version(), pipeline.text()).map(|_| 0));
     }
     println!("{compared} values compared\n{passed} passed, {failed} failed");

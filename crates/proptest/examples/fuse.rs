@@ -42,7 +42,7 @@ fn main() -> std::io::Result<ExitCode> {
     let args = Args::parse();
     let (mut failed, mut fusible, mut fused) = (0, 0, 0);
     for seed in args.seed..args.seed + args.count {
-        let search = Search { cases: 1, seed };
+        let search = Search::new(1, seed);
         let sample = search.samples(pipelines()).next().expect("one case is asked for");
         let left = std::panic::catch_unwind(|| fuse_and_check(&sample, args.all).ok()).ok().flatten();
         fusible += u64::from(sample.is_fusible());

@@ -24,11 +24,9 @@ fn main() -> Result<ExitCode, PipelineError> {
     let mut failed = 0;
     for text in &passes {
         let pipeline = Registry::default().parse(text)?;
-        let on_modules = Search { cases, seed }.preserves_behaviour(modules(), &pipeline);
+        let on_modules = Search::new(cases, seed).preserves_behaviour(modules(), &pipeline);
         let result = on_modules.map_err(|found| found.to_string()).and_then(|()| {
-            Search { cases: cases / 10, seed }
-                .preserves_behaviour(pipelines(), &pipeline)
-                .map_err(|found| found.to_string())
+            Search::new(cases / 10, seed).preserves_behaviour(pipelines(), &pipeline).map_err(|found| found.to_string())
         });
         if let Err(found) = result {
             println!("; -passes={text}\n{found}");

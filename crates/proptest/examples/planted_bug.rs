@@ -25,7 +25,7 @@ impl FunctionPass for HalveByShifting {
 
 fn find(seed: u64) -> Counterexample<Program> {
     let passes = Pipeline::new().function_pass(HalveByShifting);
-    Search { cases: 10_000, seed }.preserves_behaviour(modules(), &passes).expect_err("the rewrite is wrong")
+    Search::new(10_000, seed).preserves_behaviour(modules(), &passes).expect_err("the rewrite is wrong")
 }
 
 fn instructions(program: &Program) -> usize {

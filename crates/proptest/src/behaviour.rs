@@ -6,7 +6,11 @@ use sinter_interp::{Difference, Options, RunError, Val};
 use sinter_ir::Module;
 
 /// Far more than any sample needs, yet little enough that a loop which a transform made endless is soon caught.
-pub(crate) const OPTIONS: Options = Options { detect_races: true, step_limit: 2_000_000, memory_limit: 64 << 20 };
+pub(crate) fn limits() -> Options {
+    let mut options = Options::default();
+    (options.step_limit, options.memory_limit) = (2_000_000, 64 << 20);
+    options
+}
 
 /// How a transform went wrong.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

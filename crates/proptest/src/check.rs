@@ -51,6 +51,7 @@ impl<T: fmt::Display + fmt::Debug> std::error::Error for Counterexample<T> {}
 
 /// Which samples are tried. The same search always tries the same ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Search {
     /// How many.
     pub cases: u32,
@@ -65,6 +66,11 @@ impl Default for Search {
 }
 
 impl Search {
+    /// A search through `cases` samples.
+    pub fn new(cases: u32, seed: u64) -> Self {
+        Self { cases, seed }
+    }
+
     fn runner(self) -> TestRunner {
         TestRunner::new(Config {
             cases: self.cases,
@@ -123,7 +129,7 @@ pub fn assert_preserves_behaviour(transform: impl Transform) {
     if let Err(found) = search.preserves_behaviour(modules(), &transform) {
         panic!("the transform is wrong for this module:\n{found}");
     }
-    if let Err(found) = (Search { cases: search.cases / 8, ..search }).preserves_behaviour(pipelines(), &transform) {
+    if let Err(found) = Search::new(search.cases / 8, search.seed).preserves_behaviour(pipelines(), &transform) {
         panic!("the transform is wrong for these kernels:\n{found}");
     }
 }

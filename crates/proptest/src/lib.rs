@@ -6,7 +6,7 @@
 //! ```
 //! use sinter_passes::{Pipeline, ipo::AlwaysInline};
 //!
-//! sinter_proptest::assert_preserves_behaviour(Pipeline::new().module_pass(AlwaysInline));
+//! sinter_proptest::assert_preserves_behaviour(Pipeline::new().module_pass(AlwaysInline::default()));
 //! ```
 
 mod behaviour;

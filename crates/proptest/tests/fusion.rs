@@ -9,7 +9,7 @@ use sinter_proptest::{Sample, Search, pipelines};
 
 #[test]
 fn fusing_preserves_behaviour() {
-    let (search, fused) = (Search { cases: 64, seed: 0 }, Cell::new(0));
+    let (search, fused) = (Search::new(64, 0), Cell::new(0));
     let result = search.check(pipelines(), |sample| {
         let mut module = sample.module();
         let plan = fuse(&mut module, sample.plan(), &FuseOptions::default()).unwrap().plan;

@@ -14,10 +14,10 @@ fn registered() -> Vec<String> {
 #[track_caller]
 fn check(text: &str, cases: u32, seed: u64) {
     let pipeline = Registry::default().parse(text).unwrap();
-    if let Err(found) = (Search { cases, seed }).preserves_behaviour(modules(), &pipeline) {
+    if let Err(found) = Search::new(cases, seed).preserves_behaviour(modules(), &pipeline) {
         panic!("; -passes={text}\n{found}");
     }
-    if let Err(found) = (Search { cases: cases / 6, seed }).preserves_behaviour(pipelines(), &pipeline) {
+    if let Err(found) = Search::new(cases / 6, seed).preserves_behaviour(pipelines(), &pipeline) {
         panic!("; -passes={text}\n{found}");
     }
 }

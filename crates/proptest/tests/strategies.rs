@@ -17,7 +17,7 @@ fn round_trip_text(text: String) -> Result<(), String> {
 
 #[track_caller]
 fn check_samples(cases: u32, strategy: impl Strategy<Value: Sample>) {
-    let result = Search { cases, seed: 1 }.check(strategy, |sample| {
+    let result = Search::new(cases, 1).check(strategy, |sample| {
         let module = sample.module();
         round_trip(&module)?;
         let reread = sinter_parser::parse(module.to_string()).map_err(|error| error.to_string())?;

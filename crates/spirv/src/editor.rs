@@ -95,6 +95,12 @@ pub struct CallEditor {
     overloaded: bool,
 }
 
+impl std::fmt::Debug for CallEditor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("CallEditor").field("inst", &self.inst).field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
 impl CallEditor {
     /// Starts to turn `call` into a call of the builtin `name`, which is not yet mangled.
     pub fn new(module: &Module, body: &Body, call: Inst, name: &str, rules: Rules) -> Result<Self, EditError> {
@@ -232,7 +238,9 @@ impl CallEditor {
         let bundled = &build.body.operands(self.inst)[build.body.arguments(self.inst).len()..];
         let values = self.slots.iter().map(|slot| slot.arg.value);
         let operands: Vec<Value> = values.chain(bundled[..self.old.bundled.into()].iter().copied()).collect();
-        let call = build.call_as(Call { ty, attrs, conv, ..self.old }, callee, &operands);
+        let mut call = self.old;
+        (call.ty, call.attrs, call.conv) = (ty, attrs, conv);
+        let call = build.call_as(call, callee, &operands);
 
         let mut flags = old.flags;
         if result != old.ty && module.float_kind(module.scalar_type(result)).is_none() {

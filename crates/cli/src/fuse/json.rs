@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sinter_gpu::plan::{Arg, Launch};
-use sinter_passes::fusion::{Dependence, Fact, Fusion, Group, Hazard, Obstacle, Reach};
+use sinter_passes::fusion::{Dependence, Fact, Fusion, Group, Hazard, Obstacle};
 
 pub(super) fn report(fusion: &Fusion) -> Value {
     json!({
@@ -42,11 +42,7 @@ fn dependence(dependence: &Dependence) -> Value {
             Hazard::WriteAfterRead => "write-after-read",
             Hazard::WriteAfterWrite => "write-after-write",
         },
-        "reach": match dependence.reach {
-            Reach::Item => "work-item",
-            Reach::Group => "work-group",
-            Reach::Launch => "launch",
-        },
+        "reach": dependence.reach.name(),
         "index": dependence.index,
         "source": dependence.source,
     })

@@ -102,9 +102,8 @@ impl KernelBuilder<'_> {
             let fits = (is_int.contains(&array.element) && !op.is_float())
                 || (is_float.contains(&array.element) && (op.is_float() || op == RmwOp::Xchg));
             k.expect("atomic", value, fits, || if op.is_float() { "`float` or `double`" } else { "`i32` or `i64`" })?;
-            let (address, mut access) =
-                (k.address("atomic", array, index.into())?, Access::from(k.module.align_of(array.element)));
-            access.ordering = Some(Ordering::Monotonic);
+            let address = k.address("atomic", array, index.into())?;
+            let access = Access::new(k.module.align_of(array.element), Some(Ordering::Monotonic), None);
             Ok(k.build().inst(Op::AtomicRmw(op, access), array.element, &[address, value]).into())
         })
     }

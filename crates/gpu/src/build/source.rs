@@ -35,7 +35,7 @@ impl KernelBuilder<'_> {
                 node(module, Kind::LexicalBlockFile, false, &[("scope", subprogram.into()), ("file", file_node.into())])
             }
         };
-        let location = module.location_node(Location { line, column: column.into(), scope, inlined_at: None }, false);
+        let location = module.location_node(Location::new(line, column.into(), scope), false);
         self.source.0 = Some(Position { subprogram, location, text: format!("{file}:{line}:{column}") });
     }
 }
@@ -53,7 +53,7 @@ impl Source {
         let Some(Position { subprogram, .. }) = self.0 else { return };
         module[func].attachments = module.with_attachment(module[func].attachments, Name::DBG, Some(subprogram));
         // Where there is debug info a call must have a location, even one from before the first was given.
-        let nowhere = module.location_node(Location { line: 0, column: 0, scope: subprogram, inlined_at: None }, false);
+        let nowhere = module.location_node(Location::new(0, 0, subprogram), false);
         for inst in body.insts().filter(|&inst| body[inst].op.as_call().is_some()).collect::<Vec<Inst>>() {
             body[inst].loc.get_or_insert(nowhere);
         }

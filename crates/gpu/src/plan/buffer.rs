@@ -6,6 +6,7 @@ use super::{Scalar, ScalarType};
 
 /// An array in global memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Buffer {
     /// The type of its elements. A kernel may view the bytes as another type.
     pub ty: ScalarType,
@@ -19,6 +20,7 @@ pub struct Buffer {
 
 /// How a buffer is filled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Init {
     /// Every byte is zero.
     #[default]
@@ -30,6 +32,23 @@ pub enum Init {
 }
 
 impl Buffer {
+    /// `len` zeros, which the host reads after the last launch.
+    pub fn new(ty: ScalarType, len: u64) -> Self {
+        Self { ty, len, init: Init::Zero, temp: false }
+    }
+
+    /// The same buffer with other contents before the first launch.
+    #[must_use]
+    pub fn with_init(self, init: Init) -> Self {
+        Self { init, ..self }
+    }
+
+    /// The same buffer as a temporary, or as none.
+    #[must_use]
+    pub fn with_temp(self, temp: bool) -> Self {
+        Self { temp, ..self }
+    }
+
     /// The size in bytes. It saturates only for buffers that [`Plan::validate`](super::Plan::validate) refuses.
     pub fn byte_size(&self) -> u64 {
         self.len.saturating_mul(self.ty.size() as u64)

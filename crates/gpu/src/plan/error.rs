@@ -21,6 +21,7 @@ pub enum PlanError {
 /// A part of a plan. Launches and arguments count from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum Place {
     Plan,
     Buffer(String),

@@ -5,6 +5,7 @@ use std::fmt;
 /// The type of a buffer's elements or of a scalar argument.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "named after Rust's types")]
+#[non_exhaustive]
 pub enum ScalarType {
     I8,
     I16,
@@ -20,6 +21,7 @@ pub enum ScalarType {
 
 impl ScalarType {
     /// Every type.
+    #[doc(hidden)]
     pub const ALL: [Self; 10] =
         [Self::I8, Self::I16, Self::I32, Self::I64, Self::U8, Self::U16, Self::U32, Self::U64, Self::F32, Self::F64];
 

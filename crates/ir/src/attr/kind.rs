@@ -155,9 +155,4 @@ impl AttrKind {
     pub fn is_flag(self) -> bool {
         self < Self::ByRef
     }
-
-    /// Whether its value is a type, as in `byval(%T)`.
-    pub fn takes_type(self) -> bool {
-        (Self::ByRef..=Self::StructRet).contains(&self)
-    }
 }

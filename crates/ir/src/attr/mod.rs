@@ -19,7 +19,7 @@ pub enum Attr {
     Type(AttrKind, Type),
     /// `align`, `alignstack`, `dereferenceable` and `dereferenceable_or_null`, in bytes.
     Bytes(AttrKind, u64),
-    /// `allockind`, as bits of [`Attr::ALLOC_KINDS`].
+    /// `allockind`, as bits from 0 for `alloc`, `realloc`, `free`, `uninitialized`, `zeroed` and `aligned`.
     AllocKind(u8),
     /// `allocsize`: the parameters that hold the element size and the count.
     AllocSize(u32, Option<u32>),
@@ -32,7 +32,7 @@ pub enum Attr {
     },
     /// `memory`.
     Memory(MemoryEffects),
-    /// `nofpclass`, as bits of [`Attr::FLOAT_CLASSES`].
+    /// `nofpclass`, as the bits of the mask of `llvm.is.fpclass`.
     NoFpClass(u16),
     /// `uwtable`, or `uwtable(sync)`.
     UwTable {
@@ -51,9 +51,11 @@ pub enum Attr {
 
 impl Attr {
     /// The words of `allockind`, from bit 0.
+    #[doc(hidden)]
     pub const ALLOC_KINDS: [&'static str; 6] = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"];
 
     /// The words of `nofpclass` and their bits, each group ahead of its members.
+    #[doc(hidden)]
     pub const FLOAT_CLASSES: [(&'static str, u16); 16] = [
         ("all", 0x3FF),
         ("nan", 0x3),
@@ -185,12 +187,6 @@ impl AttrSetData {
         let reads = !self.has(AttrKind::ReadNone) && !self.has(AttrKind::WriteOnly);
         let writes = !self.has(AttrKind::ReadNone) && !self.has(AttrKind::ReadOnly);
         ModRef::new(reads, writes)
-    }
-
-    /// Whether the callee keeps nothing of this pointer: `nocapture` or `captures(none)`.
-    pub fn is_never_captured(&self) -> bool {
-        let none = Attr::Captures { other: Captures::empty(), result: Captures::empty() };
-        self.has(AttrKind::NoCapture) || self.get(AttrKind::Captures) == Some(none)
     }
 }
 

@@ -122,15 +122,6 @@ impl Body {
         self.push_operands(inst, &[value.into(), block.into()]);
     }
 
-    /// Keeps the entries of a phi that `keep` accepts, in order.
-    pub fn retain_incoming(&mut self, phi: Inst, mut keep: impl FnMut(Value, Block) -> bool) {
-        let kept = self.entries(phi).filter(|&(value, block)| keep(value, block));
-        let operands: SmallVec<[Value; 16]> = kept.flat_map(|(value, block)| [value, block.into()]).collect();
-        if operands.len() != self.operands(phi).len() {
-            self.set_operands(phi, &operands);
-        }
-    }
-
     /// Makes the phis that name `old` as a predecessor name `new`, which has taken over its terminator.
     pub fn redirect_phis(&mut self, old: Block, new: Block) {
         let entries: SmallVec<[_; 8]> = self.uses(old).filter(|found| self[found.user].op.is_phi()).collect();

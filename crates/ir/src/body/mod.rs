@@ -103,6 +103,7 @@ impl Body {
     }
 
     /// Makes this an empty body with these parameters, keeping its storage.
+    #[doc(hidden)]
     pub fn reset(&mut self, params: impl IntoIterator<Item = ParamData>) {
         self.set_params(params);
         self.insts.clear();

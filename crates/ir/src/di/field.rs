@@ -4,10 +4,12 @@ use super::vocabulary::Vocabulary;
 
 /// A `name: value` pair that a kind of node may have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Field {
     /// The label, without its colon.
     pub name: &'static str,
     /// What may follow the label.
+    #[doc(hidden)]
     pub ty: FieldType,
     /// The number or truth value that absence stands for, or [`Field::NO_DEFAULT`]. Where it is 0, nodes and strings
     /// default to `null` and `""`.
@@ -48,13 +50,6 @@ pub enum FieldType {
     Enum(Vocabulary),
     /// Words of the vocabulary and numbers, joined by `|`.
     Flags(Vocabulary),
-}
-
-impl FieldType {
-    /// Whether the field can refer to another node.
-    pub const fn may_hold_node(self) -> bool {
-        matches!(self, Self::Node | Self::SignedOrNode | Self::UnsignedOrNode)
-    }
 }
 
 impl Field {

@@ -17,6 +17,7 @@ macro_rules! kinds {
         /// Each kind lists its departures from these rules.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         #[repr(u8)]
+        #[non_exhaustive]
         pub enum Kind {
             $(#[doc = concat!("`!", $name, "`.")] #[doc = ""] $(#[$doc])* $kind,)*
         }
@@ -55,7 +56,7 @@ macro_rules! kinds {
             }
 
             /// The indices of the fields that can refer to nodes, in the order LLVM visits them to number nodes.
-            pub const fn numbering_order(self) -> &'static [u8] {
+            pub(crate) const fn numbering_order(self) -> &'static [u8] {
                 match self {
                     $(Self::$kind => const { &[$(Self::$kind.field_index(stringify!($node)).unwrap() as u8),*] },)*
                 }
@@ -71,6 +72,7 @@ impl Kind {
     }
 
     /// [`Kind::field_index`] for a label taken from the text.
+    #[doc(hidden)]
     pub const fn find_field(self, name: &[u8]) -> Option<usize> {
         position(self.fields(), name)
     }

@@ -18,6 +18,9 @@ mod kind;
 mod tests;
 mod vocabulary;
 
-pub use field::{Field, FieldType};
-pub use kind::{Kind, OLD_SUBPROGRAM_FIELDS};
-pub use vocabulary::{Vocabulary, operation_arity};
+pub use field::Field;
+pub use kind::Kind;
+pub use vocabulary::Vocabulary;
+pub(crate) use vocabulary::operation_arity;
+#[doc(hidden)]
+pub use {field::FieldType, kind::OLD_SUBPROGRAM_FIELDS};

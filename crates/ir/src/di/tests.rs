@@ -18,7 +18,9 @@ fn every_field_that_may_hold_a_node_is_numbered_once() {
     for &kind in Kind::ALL {
         let mut numbered = kind.numbering_order().to_vec();
         numbered.sort_unstable();
-        let nodes = kind.fields().iter().zip(0..).filter(|(field, _)| field.ty.may_hold_node());
+        let nodes = kind.fields().iter().zip(0..).filter(|(field, _)| {
+            matches!(field.ty, FieldType::Node | FieldType::SignedOrNode | FieldType::UnsignedOrNode)
+        });
         assert_eq!(numbered, nodes.map(|(_, index)| index).collect::<Vec<u8>>(), "{kind:?}");
     }
 }

@@ -6,6 +6,7 @@ macro_rules! vocabularies {
     ($($(#[$doc:meta])* $vocabulary:ident: $words:ident, up to $max:expr;)*) => {
         /// A set of words that stand for numbers.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Vocabulary {
             $($(#[$doc])* $vocabulary,)*
         }
@@ -80,7 +81,7 @@ impl Vocabulary {
     /// The words for a set of flags in the order LLVM prints them, and the bits that have no word.
     ///
     /// LLVM prints those bits last, as a number, if there are any or if there is no word at all.
-    pub fn split_flags(self, bits: u64) -> (impl Iterator<Item = &'static str>, u64) {
+    pub(crate) fn split_flags(self, bits: u64) -> (impl Iterator<Item = &'static str>, u64) {
         let mut rest = bits;
         let names = self.words().iter().filter_map(move |&(name, flag)| take_flag(&mut rest, flag).then_some(name));
         let mut leftover = bits;
@@ -102,7 +103,7 @@ fn take_flag(bits: &mut u64, flag: u64) -> bool {
 /// The number of arguments after an operation in a `DIExpression`.
 ///
 /// This is LLVM's count, not DWARF's: an operation that LLVM does not allow in expressions has none.
-pub const fn operation_arity(op: u64) -> usize {
+pub(crate) const fn operation_arity(op: u64) -> usize {
     match op {
         dw::DW_OP_bregx
         | dw::DW_OP_LLVM_convert

@@ -31,7 +31,7 @@ impl Dominators {
     }
 
     /// Makes these the dominators of `cfg`, keeping their storage.
-    pub fn recompute(&mut self, cfg: &Cfg) {
+    pub(crate) fn recompute(&mut self, cfg: &Cfg) {
         let predecessors = |block| cfg.predecessors(block).iter().copied();
         let entry = cfg.blocks().first().copied();
         self.tree.recompute(cfg.block_bound(), entry, |block| cfg.successors(block), predecessors);

@@ -37,7 +37,7 @@ enum Storage {
 
 impl Int {
     /// The widest integer type of LLVM.
-    pub const MAX_WIDTH: u32 = 1 << 23;
+    pub(crate) const MAX_WIDTH: u32 = 1 << 23;
 
     /// `value`, truncated or zero-extended to `width`.
     #[inline]

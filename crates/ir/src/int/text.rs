@@ -10,6 +10,7 @@ const LIMB_DIGITS: usize = 19;
 impl Int {
     /// The number with these ASCII decimal `digits`, modulo 2^width.
     #[inline]
+    #[doc(hidden)]
     pub fn from_decimal(width: u32, digits: &[u8], negative: bool) -> Self {
         if width > 64 {
             return Self::from_wide_decimal(width, digits).negate_if(negative);
@@ -19,6 +20,7 @@ impl Int {
     }
 
     /// The number with these ASCII hexadecimal `digits`, modulo 2^width.
+    #[doc(hidden)]
     pub fn from_hex(width: u32, digits: &[u8]) -> Self {
         let mut chunks = digits.rchunks(16);
         Self::from_fn(width, |_| {
@@ -29,7 +31,7 @@ impl Int {
 
     /// Appends the signed value in decimal.
     #[inline]
-    pub fn write_signed(&self, out: &mut Vec<u8>) {
+    pub(crate) fn write_signed(&self, out: &mut Vec<u8>) {
         if self.is_negative() {
             out.push(b'-');
         }
@@ -40,7 +42,7 @@ impl Int {
     }
 
     /// Appends the unsigned value in decimal.
-    pub fn write_unsigned(&self, out: &mut Vec<u8>) {
+    pub(crate) fn write_unsigned(&self, out: &mut Vec<u8>) {
         if let Some(value) = self.to_u64() {
             return write_limb(value, 1, out);
         }

@@ -265,7 +265,7 @@ impl Module {
     }
 
     /// Changes the type of what a global holds, or a function's type. Its uses are the caller's to mend.
-    pub fn set_value_type(&mut self, global: impl Into<Global>, ty: Type) {
+    pub(crate) fn set_value_type(&mut self, global: impl Into<Global>, ty: Type) {
         self.edit_entry(global.into(), |data| data.value_type = ty);
     }
 
@@ -341,6 +341,7 @@ impl Module {
     }
 
     /// Goes on from [`Module::edit_bodies`]: what both declare is ranked as if one call had declared it all.
+    #[doc(hidden)]
     pub fn resume_editing_bodies<R>(
         &mut self,
         funcs: &[Func],

@@ -138,7 +138,7 @@ impl Module {
     }
 
     /// What each index of a `getelementptr` through `source` adds to the address, unless a size is not fixed.
-    pub fn gep_steps(&self, source: Type, indices: &[Value]) -> Option<SmallVec<[GepStep; 4]>> {
+    pub fn gep_steps(&self, source: Type, indices: &[Value]) -> Option<impl Iterator<Item = GepStep> + use<>> {
         let mut inside = None;
         let step = |&index: &Value| {
             if let Some(outer) = inside.filter(|&outer| self.struct_body(outer).is_some()) {
@@ -149,12 +149,12 @@ impl Module {
             inside = Some(inside.map_or(Some(source), |outer| self.member_type(outer, 0))?);
             Some(GepStep::Element { index, stride: self.alloc_size(inside?)? })
         };
-        indices.iter().map(step).collect()
+        indices.iter().map(step).collect::<Option<SmallVec<[_; 4]>>>().map(SmallVec::into_iter)
     }
 
     /// The bytes that a `getelementptr` through `source` adds, if its indices are constants and the sum fits.
     pub fn gep_offset(&self, source: Type, indices: &[Value]) -> Option<i64> {
-        self.gep_steps(source, indices)?.into_iter().try_fold(0i64, |sum, step| {
+        self.gep_steps(source, indices)?.try_fold(0i64, |sum, step| {
             sum.checked_add(match step {
                 GepStep::Field(offset) => offset.try_into().ok()?,
                 GepStep::Element { index, stride } => {

@@ -177,6 +177,7 @@ impl Module {
 
     /// Records a mention of a metadata kind. Kinds print in the order of their first mention, after LLVM's own;
     /// those never recorded come last, as they were attached.
+    #[doc(hidden)]
     pub fn mention_metadata_kind(&mut self, kind: Name) {
         self.metadata_kinds.insert(kind);
     }

@@ -27,6 +27,12 @@ impl Module {
     }
 }
 
+impl std::fmt::Debug for Speller<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Speller").field("module", self.module).finish_non_exhaustive()
+    }
+}
+
 impl<'a> Speller<'a> {
     /// Makes `body` the one that local values belong to.
     pub fn enter(&mut self, body: &'a Body) -> &mut Self {

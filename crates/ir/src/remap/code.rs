@@ -76,7 +76,7 @@ impl Remapper<'_> {
     }
 
     /// Maps what a global is, short of [its contents](Self::global_contents), which may mention other globals.
-    pub fn global_header(&mut self, data: &GlobalData) -> GlobalData {
+    pub(crate) fn global_header(&mut self, data: &GlobalData) -> GlobalData {
         let mut data = data.clone();
         data.value_type = self.ty(data.value_type);
         let symbol = &mut data.symbol;
@@ -105,7 +105,7 @@ impl Remapper<'_> {
     }
 
     /// Maps the constants and metadata of a global.
-    pub fn global_contents(&mut self, data: &mut GlobalData) {
+    pub(crate) fn global_contents(&mut self, data: &mut GlobalData) {
         data.kind.operands_mut().for_each(|operand| *operand = self.constant(*operand));
         data.attachments = self.attachments(data.attachments);
     }

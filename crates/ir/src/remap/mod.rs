@@ -64,7 +64,7 @@ impl Remap {
     }
 
     /// What stands for `node`, if it has been copied.
-    pub fn copy_of(&self, node: Node) -> Option<Node> {
+    pub(crate) fn copy_of(&self, node: Node) -> Option<Node> {
         self.nodes.get(&node).copied()
     }
 

@@ -10,18 +10,18 @@ const STEP_LIMIT: usize = 12;
 
 /// A pointer as `base + offset + Σ index × stride`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Address {
+pub(crate) struct Address {
     /// What is left under casts and `getelementptr`s.
-    pub base: Value,
+    pub(crate) base: Value,
     /// The constant part, in bytes.
-    pub offset: i64,
+    pub(crate) offset: i64,
     /// Each index that is not constant, with its stride in bytes.
-    pub terms: SmallVec<[(Value, u64); 2]>,
+    pub(crate) terms: SmallVec<[(Value, u64); 2]>,
 }
 
 impl Address {
     /// Takes `pointer` apart.
-    pub fn of(view: View<'_>, pointer: Value) -> Self {
+    pub(crate) fn of(view: View<'_>, pointer: Value) -> Self {
         let mut address = Self { base: pointer, offset: 0, terms: SmallVec::new() };
         for _ in 0..STEP_LIMIT {
             let inner = match (view.definition(address.base), view.module.const_kind(address.base)) {
@@ -70,7 +70,7 @@ impl Address {
     }
 
     /// How many bytes `other` lies after this address, if that is constant.
-    pub fn distance_to(&self, other: &Self) -> Option<i64> {
+    pub(crate) fn distance_to(&self, other: &Self) -> Option<i64> {
         (self.base == other.base && self.terms == other.terms).then(|| other.offset.checked_sub(self.offset))?
     }
 }

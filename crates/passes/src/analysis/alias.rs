@@ -16,21 +16,21 @@ use super::view::View;
 
 /// Some bytes of memory.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Location {
+pub(crate) struct Location {
     /// Where they start.
-    pub address: Address,
+    pub(crate) address: Address,
     /// How many they are; `None` for any bytes of the same object, before or after.
-    pub size: Option<u64>,
+    pub(crate) size: Option<u64>,
 }
 
 impl Location {
     /// `size` bytes from `pointer`.
-    pub fn new(view: View<'_>, pointer: Value, size: Option<u64>) -> Self {
+    pub(crate) fn new(view: View<'_>, pointer: Value, size: Option<u64>) -> Self {
         Self { address: Address::of(view, pointer), size }
     }
 
     /// What a load, store or atomic reaches, or what a `memcpy`, `memmove` or `memset` writes.
-    pub fn of(view: View<'_>, inst: Inst) -> Option<Self> {
+    pub(crate) fn of(view: View<'_>, inst: Inst) -> Option<Self> {
         let View { module, body } = view;
         let Some((_, position)) = body[inst].op.access() else {
             return is_transfer(view, inst)
@@ -44,7 +44,7 @@ impl Location {
     }
 
     /// Whether every byte of `other` is surely one of these.
-    pub fn covers(&self, other: &Self) -> bool {
+    pub(crate) fn covers(&self, other: &Self) -> bool {
         let end = || u64::try_from(self.address.distance_to(&other.address)?).ok()?.checked_add(other.size?);
         end().zip(self.size).is_some_and(|(end, size)| end <= size)
     }
@@ -73,7 +73,7 @@ enum Origin {
 
 /// Answers alias questions about one function. It can be kept while the body is edited, if no edit lets an address out.
 #[derive(Debug)]
-pub struct Aliases {
+pub(crate) struct Aliases {
     func: Func,
     target: Option<Target>,
     escapes: FxHashMap<Value, bool>,
@@ -81,13 +81,13 @@ pub struct Aliases {
 
 impl Aliases {
     /// An analysis of `func`. The work is done as questions come.
-    pub fn new(module: &Module, func: Func) -> Self {
+    pub(crate) fn new(module: &Module, func: Func) -> Self {
         Self { func, target: Target::from_triple(&module.triple), escapes: FxHashMap::default() }
     }
 
     /// Whether the two may share a byte. A value that both mention must be the same value for both, which does not
     /// hold between different iterations of a loop that defines it.
-    pub fn may_alias(&mut self, view: View<'_>, first: &Location, second: &Location) -> bool {
+    pub(crate) fn may_alias(&mut self, view: View<'_>, first: &Location, second: &Location) -> bool {
         let bases = [first.address.base, second.address.base];
         if bases[0] == bases[1] {
             let (Some(distance), Some(first_size), Some(second_size)) =
@@ -112,7 +112,7 @@ impl Aliases {
     }
 
     /// What `inst` may do to `location`, or let another work-item do to it.
-    pub fn access(&mut self, view: View<'_>, inst: Inst, location: &Location) -> ModRef {
+    pub(crate) fn access(&mut self, view: View<'_>, inst: Inst, location: &Location) -> ModRef {
         let mut most = view.memory_access(inst);
         if most.writes() && is_constant(view, location.address.base) {
             most = most.intersection(ModRef::Read);
@@ -136,7 +136,7 @@ impl Aliases {
     }
 
     /// Whether `base` is an `alloca` that only this function's own instructions can reach.
-    pub fn is_private(&mut self, view: View<'_>, base: Value) -> bool {
+    pub(crate) fn is_private(&mut self, view: View<'_>, base: Value) -> bool {
         matches!(view.definition(base), Some((Op::Alloca { .. }, _))) && !self.escapes(view, base)
     }
 

@@ -11,7 +11,7 @@ const DEPTH_LIMIT: u32 = 4;
 
 /// The known bits and the signed range of an integer, or of every lane of a vector. Each tightens the other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Bounds {
+pub(crate) struct Bounds {
     width: u32,
     zeros: u64,
     ones: u64,
@@ -25,32 +25,22 @@ fn low_bits(count: u32) -> u64 {
 
 impl Bounds {
     /// What is known of `value`, if it is an integer of at most 64 bits.
-    pub fn of(view: View<'_>, value: Value) -> Option<Self> {
+    pub(crate) fn of(view: View<'_>, value: Value) -> Option<Self> {
         Self::at_depth(view, value, 0)
     }
 
-    /// The bits that are surely clear.
-    pub fn zeros(self) -> u64 {
-        self.zeros
-    }
-
     /// The bits that are surely set.
-    pub fn ones(self) -> u64 {
+    pub(crate) fn ones(self) -> u64 {
         self.ones
     }
 
     /// The bits that may be set.
-    pub fn possible_ones(self) -> u64 {
+    pub(crate) fn possible_ones(self) -> u64 {
         !self.zeros & low_bits(self.width)
     }
 
-    /// The least and greatest value, read as signed.
-    pub fn signed(self) -> (i64, i64) {
-        (self.min, self.max)
-    }
-
     /// The least and greatest value, read as unsigned.
-    pub fn unsigned(self) -> (u64, u64) {
+    pub(crate) fn unsigned(self) -> (u64, u64) {
         let mask = low_bits(self.width);
         match self.min >= 0 || self.max < 0 {
             true => (self.min as u64 & mask, self.max as u64 & mask),
@@ -59,23 +49,18 @@ impl Bounds {
     }
 
     /// Whether the sign bit is surely clear.
-    pub fn is_non_negative(self) -> bool {
+    pub(crate) fn is_non_negative(self) -> bool {
         self.min >= 0
     }
 
-    /// The value, if there is only one.
-    pub fn constant(self) -> Option<Int> {
-        (self.min == self.max).then(|| Int::from_i64(self.width, self.min))
-    }
-
     /// Whether truncating to `width` bits and extending again, with or without the sign, gives the value back.
-    pub fn fits(self, width: u32, signed: bool) -> bool {
+    pub(crate) fn fits(self, width: u32, signed: bool) -> bool {
         let narrow = Self::any(width);
         if signed { narrow.min <= self.min && self.max <= narrow.max } else { self.unsigned().1 <= low_bits(width) }
     }
 
     /// What `icmp` gives for these operands, if that is always the same.
-    pub fn compare(self, predicate: IntPredicate, other: Self) -> Option<bool> {
+    pub(crate) fn compare(self, predicate: IntPredicate, other: Self) -> Option<bool> {
         use std::cmp::Ordering::{Equal, Greater, Less};
         let span = |bounds: Self| match predicate.is_signed() {
             true => (i128::from(bounds.min), i128::from(bounds.max)),
@@ -91,7 +76,7 @@ impl Bounds {
     }
 
     /// These bounds, given that the value stands in the relation `predicate` to one within `other`.
-    pub fn given(self, predicate: IntPredicate, other: Self) -> Self {
+    pub(crate) fn given(self, predicate: IntPredicate, other: Self) -> Self {
         let (min, max) = (i128::from(other.min), i128::from(other.max));
         match predicate {
             IntPredicate::Eq => self.within(min, max),

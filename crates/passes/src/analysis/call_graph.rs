@@ -13,7 +13,7 @@ use crate::manager::ModuleAnalysis;
 
 /// The function that a call names, through any constant casts and an alias that linking cannot replace.
 /// Its type may differ from the call's.
-pub fn named_callee(module: &Module, body: &Body, call: Inst) -> Option<Func> {
+pub(crate) fn named_callee(module: &Module, body: &Body, call: Inst) -> Option<Func> {
     let global = module.strip_const_casts(body.callee(call)?.as_const()?).as_global()?;
     match module[global].kind {
         GlobalKind::Alias(target) if !module[global].symbol.linkage.is_interposable() => {
@@ -125,7 +125,7 @@ impl CallGraph {
     }
 
     /// The graph, for petgraph's algorithms.
-    pub fn graph(&self) -> &DiGraph<Func, ()> {
+    pub(crate) fn graph(&self) -> &DiGraph<Func, ()> {
         &self.graph
     }
 }

@@ -13,14 +13,14 @@ impl View<'_> {
     }
 
     /// Whether `inst` calls a work-item function, whose answer never changes whatever its declaration says.
-    pub fn is_query(self, inst: Inst) -> bool {
+    pub(crate) fn is_query(self, inst: Inst) -> bool {
         matches!(self.body[inst].ty, Type::I32 | Type::I64)
             && self.body.operands(inst).len() <= 2
             && matches!(self.builtin(inst), Some(Builtin::Query(..)))
     }
 
     /// Whether it matters which other work-items run `inst` together with this one.
-    pub fn is_convergent(self, inst: Inst) -> bool {
+    pub(crate) fn is_convergent(self, inst: Inst) -> bool {
         self.body[inst].op.as_call().is_some()
             && match self.builtin(inst) {
                 Some(Builtin::Query(..)) => false,
@@ -35,7 +35,7 @@ impl View<'_> {
     }
 
     /// Whether `inst` may read or write memory. A call that may show this work-item the writes of others counts as both.
-    pub fn memory_access(self, inst: Inst) -> ModRef {
+    pub(crate) fn memory_access(self, inst: Inst) -> ModRef {
         let stated = self.module.memory_access(self.body, inst);
         if !matches!(self.body[inst].op, Op::Call(_)) {
             return stated;
@@ -49,7 +49,7 @@ impl View<'_> {
     }
 
     /// Whether `inst` can go once nothing uses its result. Debug instructions stay.
-    pub fn is_removable(self, inst: Inst) -> bool {
+    pub(crate) fn is_removable(self, inst: Inst) -> bool {
         let Self { module, body } = self;
         match body[inst].op {
             Op::Debug(_) => false,
@@ -65,7 +65,7 @@ impl View<'_> {
     }
 
     /// Whether `inst` is harmless on paths that did not run it: at worst its result is poison.
-    pub fn is_speculatable(self, inst: Inst) -> bool {
+    pub(crate) fn is_speculatable(self, inst: Inst) -> bool {
         let Self { module, body } = self;
         match body[inst].op {
             Op::Binary(op) if op.can_trap() => self.int(body.operand(inst, 1)).is_some_and(|divisor| {
@@ -85,7 +85,7 @@ impl View<'_> {
     }
 
     /// Whether a second copy of `inst` may exist. Whether convergence allows the copy's place is another question.
-    pub fn is_copyable(self, inst: Inst) -> bool {
+    pub(crate) fn is_copyable(self, inst: Inst) -> bool {
         let Self { module, body } = self;
         match body[inst].op {
             _ if body[inst].ty == Type::TOKEN => false,

@@ -10,6 +10,7 @@ use crate::manager::ModuleAnalysis;
 
 /// One use of a global or of a constant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum User {
     /// An operand of an instruction.
     Inst {

@@ -13,7 +13,7 @@ const DEPTH_LIMIT: u32 = 4;
 type Comparison = (IntPredicate, Value, Value);
 
 /// The value of the condition `asked` wherever the condition `known` has the value `truth`, if that settles it.
-pub fn implied(view: View<'_>, known: Value, truth: bool, asked: Value) -> Option<bool> {
+pub(crate) fn implied(view: View<'_>, known: Value, truth: bool, asked: Value) -> Option<bool> {
     at_depth(view, known, truth, asked, 0)
 }
 

@@ -11,17 +11,17 @@ mod implied;
 mod loops;
 mod view;
 
-pub use address::Address;
-pub(crate) use alias::is_transfer;
-pub use alias::{Aliases, Location};
-pub use bounds::Bounds;
-pub use call_graph::{CallGraph, named_callee};
-pub use fold::{fold, fold_load};
+pub(crate) use address::Address;
+pub(crate) use alias::{Aliases, Location, is_transfer};
+pub(crate) use bounds::Bounds;
+pub use call_graph::CallGraph;
+pub(crate) use call_graph::named_callee;
+pub(crate) use fold::fold;
 pub use global_uses::{GlobalUses, User};
-pub use implied::implied;
+pub(crate) use implied::implied;
 pub use loops::{Loop, Loops};
 use sinter_ir::{Body, Cfg, Dominators, Module};
-pub use view::View;
+pub(crate) use view::View;
 
 use crate::manager::{FunctionAnalysis, Preserved};
 

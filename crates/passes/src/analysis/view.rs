@@ -7,16 +7,16 @@ use sinter_ir::{
 
 /// Read access to a body and its module.
 #[derive(Debug, Clone, Copy)]
-pub struct View<'a> {
+pub(crate) struct View<'a> {
     /// The module.
-    pub module: &'a Module,
+    pub(crate) module: &'a Module,
     /// The body.
-    pub body: &'a Body,
+    pub(crate) body: &'a Body,
 }
 
 impl<'a> View<'a> {
     /// A view of `body`, which belongs to `module`.
-    pub fn new(module: &'a Module, body: &'a Body) -> Self {
+    pub(crate) fn new(module: &'a Module, body: &'a Body) -> Self {
         Self { module, body }
     }
 

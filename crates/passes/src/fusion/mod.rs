@@ -1,6 +1,6 @@
 //! Kernel fusion: fewer kernels that compute the same.
 //!
-//! [`fuse`] takes a launch plan and proves by itself what may be fused. [`KernelFusion`], [`Internalize`] and
+//! [`fuse`] takes a launch plan and proves by itself what may be fused. [`KernelFusion`], [`PromoteBuffers`] and
 //! [`PropagateConstants`] do as they are told, by a [`Request`] or by the metadata of a SYCL runtime.
 
 mod bake;
@@ -15,6 +15,6 @@ pub use error::FusionError;
 pub use merge::ParamRef;
 pub use planned::{Dependence, Fact, FuseOptions, Fusion, Group, Hazard, Obstacle, Reach, Unpromoted, fuse};
 pub use sycl::{
-    Internalize, KernelFusion, KernelInfo, Memory, ModuleInfo, PrintModuleInfo, Promotion, PropagateConstants, Request,
-    SlotKind, combine_ranges,
+    KernelFusion, KernelInfo, Memory, ModuleInfo, PrintModuleInfo, PromoteBuffers, Promotion, PropagateConstants,
+    Request, SlotKind, combine_ranges,
 };

@@ -17,6 +17,7 @@ use crate::manager::{Context, ModuleAnalysis, ModulePass, PassError, Preserved};
 /// A call without operands gives the whole parameter. If that is a vector, a call may instead take an integer and give
 /// that lane, or zero past the last.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct HiddenParam {
     /// The declared function whose calls are replaced, without the `@`. A module need not have it.
     pub intrinsic: String,
@@ -24,6 +25,13 @@ pub struct HiddenParam {
     pub name: String,
     /// Its type, in the module that is lowered.
     pub ty: Type,
+}
+
+impl HiddenParam {
+    /// A parameter `name` of type `ty`, in place of calls to `intrinsic`.
+    pub fn new(intrinsic: impl Into<String>, name: impl Into<String>, ty: Type) -> Self {
+        Self { intrinsic: intrinsic.into(), name: name.into(), ty }
+    }
 }
 
 /// Replaces calls of intrinsics by parameters, which each function that needs them gains in this order and each call
@@ -39,7 +47,7 @@ pub struct HiddenParam {
 ///     "declare i64 @clock_rate()
 ///      define spir_kernel void @k(i32 %n) { %rate = call i64 @clock_rate()  ret void }",
 /// )?;
-/// let rate = HiddenParam { intrinsic: "clock_rate".into(), name: "rate".into(), ty: Type::I64 };
+/// let rate = HiddenParam::new("clock_rate", "rate", Type::I64);
 /// let layouts = HiddenParams(vec![rate]).lower(&mut module)?;
 /// assert!(module.to_string().contains("@k(i32 %n, i64 %rate)"));
 /// assert_eq!(layouts[0].args[1].hidden, Some(0));

@@ -11,6 +11,7 @@ use crate::manager::{Context, ModulePass, PassError, Preserved};
 
 /// Inlines every call that is marked `alwaysinline`, or whose callee is.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct AlwaysInline;
 
 impl ModulePass for AlwaysInline {

@@ -8,6 +8,7 @@ use crate::manager::{Context, ModulePass, PassError, Preserved};
 
 /// Removes the declarations, and the definitions whose linkage allows it, that no other definition leads to.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct GlobalDce;
 
 impl ModulePass for GlobalDce {

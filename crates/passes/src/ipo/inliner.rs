@@ -26,8 +26,10 @@ const CALLER_LIMIT: usize = 50_000;
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Candidate<'a> {
-    /// The module and the caller's body.
-    pub view: View<'a>,
+    /// The module.
+    pub module: &'a Module,
+    /// The caller's body.
+    pub body: &'a Body,
     /// The function that makes the call.
     pub caller: Func,
     /// The call.
@@ -38,6 +40,7 @@ pub struct Candidate<'a> {
 
 /// What a policy wants done with a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Decision {
     /// Inline it whatever it costs.
     Inline,
@@ -157,7 +160,7 @@ impl Expansion<'_> {
         let (mut size, mut changed) = (body.insts().count(), false);
         // From last to first, so that splitting a block leaves little to move.
         while let Some((call, callee)) = calls.pop() {
-            let candidate = Candidate { view: View::new(module, body), caller: self.caller, call, callee };
+            let candidate = Candidate { module, body, caller: self.caller, call, callee };
             let outcome = self.judge(candidate, size).and_then(|()| {
                 Ok(inline_call(module, body, self.caller, call, callee, InlineOptions::default())?.insts)
             });
@@ -186,7 +189,7 @@ impl Expansion<'_> {
     }
 
     fn judge(&self, candidate: Candidate<'_>, caller_size: usize) -> Result<(), Refusal> {
-        let Candidate { view: View { module, body }, caller, call, callee } = candidate;
+        let Candidate { module, body, caller, call, callee } = candidate;
         let has = |kind| module.call_has(body, call, kind);
         let refuse_if = |condition, why| if condition { Err(why) } else { Ok(()) };
         [AttrKind::NoInline, AttrKind::OptNone]
@@ -230,8 +233,8 @@ fn has_features_of(module: &Module, caller: Func, callee: Func) -> bool {
 }
 
 /// Whether the cost is at most `threshold`. No more of a large callee is looked at than it takes to tell.
-fn is_cheap(Candidate { view, call, .. }: Candidate<'_>, source: &Body, threshold: usize) -> bool {
-    let arguments = view.body.arguments(call);
+fn is_cheap(Candidate { module, body, call, .. }: Candidate<'_>, source: &Body, threshold: usize) -> bool {
+    let (view, arguments) = (View::new(module, body), body.arguments(call));
     let helps = |argument| {
         let base = Address::of(view, argument).base;
         base.as_const().is_some() || matches!(view.definition(base), Some((Op::Alloca { .. }, _)))
@@ -243,7 +246,7 @@ fn is_cheap(Candidate { view, call, .. }: Candidate<'_>, source: &Body, threshol
         matches!(
             source[inst].op,
             Op::Debug(_) | Op::Phi | Op::Br | Op::Ret | Op::Alloca { .. } | Op::Cast(CastOp::Bitcast)
-        ) || View::new(view.module, source).is_lifetime_marker(inst)
+        ) || View::new(module, source).is_lifetime_marker(inst)
     };
     source.insts().filter(|&inst| !is_free(inst)).nth(allowance).is_none()
 }

@@ -7,6 +7,7 @@ use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError,
 
 /// Gives internal linkage to every definition other than kernels, those in `llvm.used` and those named here.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Internalize {
     /// The names, without the `@`, of more globals that stay visible.
     pub preserved: Vec<String>,

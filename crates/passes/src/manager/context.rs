@@ -38,6 +38,12 @@ pub struct Context {
     pass: &'static str,
 }
 
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Context").field("report", &self.report).finish_non_exhaustive()
+    }
+}
+
 impl Context {
     /// Calls `observer` with the name of each pass that has run and the module that it left. An error ends the
     /// pipeline. A walk over the call graph counts as one pass.
@@ -137,7 +143,7 @@ impl Context {
         let start = self.shared.timed.then(Instant::now);
         let result = run(self);
         if let Some(start) = start {
-            *self.report.timings.entry(pass).or_default() += start.elapsed();
+            self.report.add_time(pass, start.elapsed());
         }
         self.pass = outer;
         result.map_err(|error| error.in_pass(pass))

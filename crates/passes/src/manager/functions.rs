@@ -36,6 +36,12 @@ pub struct FunctionContext<'a> {
     progress: &'a mut Progress,
 }
 
+impl std::fmt::Debug for FunctionContext<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FunctionContext").field("func", &self.func).field("pass", &self.pass).finish_non_exhaustive()
+    }
+}
+
 impl<'a> FunctionContext<'a> {
     /// The module.
     pub fn module(&self) -> &'a Module {
@@ -117,7 +123,7 @@ impl Progress {
         cx.report.remarks.extend(self.remarks);
         cx.report.printed.push_str(&self.printed);
         for (pass, time) in self.timings {
-            *cx.report.timings.entry(pass).or_default() += time;
+            cx.report.add_time(pass, time);
         }
         self.error.map_or(Ok(self.preserved), Err)
     }

@@ -19,8 +19,15 @@ enum Step {
 
 /// Passes to run in order.
 #[derive(Default)]
+#[must_use = "a pipeline does nothing until it is run"]
 pub struct Pipeline {
     steps: Vec<Step>,
+}
+
+impl std::fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pipeline").field("steps", &self.steps.len()).finish_non_exhaustive()
+    }
 }
 
 impl Pipeline {

@@ -33,6 +33,12 @@ pub struct Registry {
     aliases: BTreeMap<String, String>,
 }
 
+impl std::fmt::Debug for Registry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Registry").field("passes", &self.passes.keys()).finish_non_exhaustive()
+    }
+}
+
 impl Registry {
     /// A registry without any passes.
     pub fn empty() -> Self {

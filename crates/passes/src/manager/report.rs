@@ -4,8 +4,6 @@ use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-
 /// Everything that a pipeline produced besides the module.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15,11 +13,21 @@ pub struct Report {
     /// The output of passes whose job is to print.
     pub printed: String,
     /// The time spent in each pass, summed over threads, if [asked for](crate::Context::time_passes).
-    pub timings: IndexMap<&'static str, Duration>,
+    pub timings: Vec<(&'static str, Duration)>,
+}
+
+impl Report {
+    pub(super) fn add_time(&mut self, pass: &'static str, time: Duration) {
+        match self.timings.iter_mut().find(|timing| timing.0 == pass) {
+            Some((_, sum)) => *sum += time,
+            None => self.timings.push((pass, time)),
+        }
+    }
 }
 
 /// How much a [`Remark`] matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RemarkKind {
     /// Something was done.
     Done,

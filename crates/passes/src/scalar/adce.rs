@@ -15,6 +15,7 @@ const CONTROLLED_LIMIT: usize = 32;
 
 /// Removes the instructions and branches that no effect depends on.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Adce;
 
 impl FunctionPass for Adce {

@@ -10,6 +10,7 @@ use crate::manager::{FunctionContext, FunctionPass, PassError, Preserved};
 
 /// Removes unused instructions that have no effects, and then those that only they used.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Dce;
 
 impl FunctionPass for Dce {

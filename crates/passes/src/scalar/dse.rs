@@ -15,6 +15,7 @@ const SCAN_LIMIT: usize = 64;
 
 /// Removes dead stores, `memset`s and `memcpy`s.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Dse;
 
 impl FunctionPass for Dse {

@@ -16,6 +16,7 @@ use crate::manager::{FunctionContext, FunctionPass, PassError, Preserved};
 
 /// Replaces flat pointers with pointers into global, local, constant or private memory. It does nothing off a GPU.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct InferAddressSpaces;
 
 impl FunctionPass for InferAddressSpaces {

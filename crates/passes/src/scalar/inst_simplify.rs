@@ -9,6 +9,7 @@ use crate::manager::{FunctionContext, FunctionPass, PassError, Preserved};
 
 /// Folds constants and applies the identities that need no new instruction.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct InstSimplify;
 
 impl FunctionPass for InstSimplify {

@@ -25,6 +25,7 @@ const FACT_LIMIT: usize = 16;
 
 /// Folds branches that dominating branches decide, and leads edges past the branches that they decide.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct JumpThreading;
 
 impl FunctionPass for JumpThreading {
@@ -177,9 +178,8 @@ impl<'a> Threader<'a> {
             let value = match body[inst].op {
                 Op::Phi => incoming(body, inst, source).expect("a phi has an entry for each predecessor"),
                 Op::CondBr | Op::Switch => {
-                    Builder { module: self.module, position: Position::End(copy), loc: body[inst].loc, body }
-                        .br(target)
-                        .into()
+                    let loc = body[inst].loc;
+                    Builder::new(self.module, body, Position::End(copy)).with_loc(loc).br(target).into()
                 }
                 _ => {
                     let operands = body.operands(inst).iter().map(|operand| *values.get(operand).unwrap_or(operand));

@@ -19,6 +19,7 @@ const PRAGMA_FACTOR: usize = 16;
 
 /// Replaces loops that run a few times with that many copies of their body.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct LoopUnroll {
     /// The most instructions that all copies of a loop may have together.
     pub threshold: usize,

@@ -10,6 +10,7 @@ pub(super) const PROMOTION_ROUNDS: usize = 12;
 
 /// Turns the `alloca`s of the entry block that are only loaded and stored, as the type they hold, into SSA values.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Mem2Reg;
 
 impl FunctionPass for Mem2Reg {

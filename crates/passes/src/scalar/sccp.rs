@@ -13,6 +13,7 @@ use crate::manager::{FunctionContext, FunctionPass, PassError, Preserved};
 
 /// Replaces the values that are constant on every path that can run.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Sccp;
 
 impl FunctionPass for Sccp {

@@ -66,6 +66,6 @@ impl Variable {
         let operations = in_memory.then_some(dw::DW_OP_deref).into_iter().chain(fragment);
         let operands = operations.map(|number| Some(module.md_number(number.into()))).collect();
         let expression = module.intern_node(NodeData { kind: Some(Kind::Expression), distinct: false, operands });
-        Builder { module, body, position, loc: self.loc }.debug_value(value, self.node, expression);
+        Builder::new(module, body, position).with_loc(self.loc).debug_value(value, self.node, expression);
     }
 }

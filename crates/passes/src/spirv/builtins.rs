@@ -7,6 +7,7 @@ use crate::manager::{Context, ModulePass, PassError, Preserved, RemarkKind};
 
 /// Turns calls to OpenCL C's builtins into calls to SPIR-V's, in a module that was compiled from OpenCL C.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct OclToSpirv {
     /// Whether work-item values are loaded from globals instead of being asked for by calls.
     pub builtin_globals: bool,
@@ -35,6 +36,7 @@ impl ModulePass for OclToSpirv {
 
 /// Turns SPIR-V's builtin calls and globals into calls to OpenCL C's builtins.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct SpirvToOcl {
     /// The version to call; without one, the module's own.
     pub version: Option<Version>,

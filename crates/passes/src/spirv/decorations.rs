@@ -7,6 +7,7 @@ use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError,
 
 /// Turns cache-control decorations into attachments and operands, and host access into an attribute.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct HandleDecorations {
     /// The platform and its defaults.
     pub options: igc::Options,

@@ -55,7 +55,7 @@ pub(crate) fn own() -> String {
 /// An empty `local` leaves the local size open.
 pub(crate) fn launch(kernel: &str, global: &[u64], local: &[u64], buffers: [&str; 2]) -> Launch {
     let range = NdRange::new(global, Some(local).filter(|local| !local.is_empty()), None).unwrap();
-    Launch { kernel: kernel.into(), range, args: buffers.map(|name| Arg::Buffer(name.into())).into() }
+    Launch::new(kernel, range, buffers.map(Arg::buffer))
 }
 
 /// 64 work-items in groups of 16.
@@ -65,16 +65,15 @@ pub(crate) fn usual(kernel: &str, buffers: [&str; 2]) -> Launch {
 
 /// Buffers have 256 random elements. `temp` is a temporary, and `zeros` one that starts out as zeros.
 pub(crate) fn plan(launches: impl Into<Vec<Launch>>) -> Plan {
-    let mut plan = Plan { launches: launches.into(), ..Plan::default() };
+    let mut plan = Plan::default();
+    plan.launches = launches.into();
     for (seed, arg) in (1..).zip(plan.launches.iter().flat_map(|launch| &launch.args)) {
-        if let Arg::Buffer(name) = arg {
+        if let Arg::Buffer(name) = arg
+            && plan.buffers.get(name).is_none()
+        {
             let init = if name == "zeros" { Init::Zero } else { Init::Random(seed) };
-            plan.buffers.entry(name.clone()).or_insert(Buffer {
-                ty: ScalarType::U32,
-                len: 256,
-                init,
-                temp: name == "temp" || name == "zeros",
-            });
+            let is_temp = name == "temp" || name == "zeros";
+            plan.buffers.insert(name, Buffer::new(ScalarType::U32, 256).with_init(init).with_temp(is_temp));
         }
     }
     plan

@@ -1,9 +1,9 @@
 //! Fusion on request, run in the interpreter. What its output looks like is tested in `files/sycl-*`.
 
+use sinter_gpu::NdRange;
 use sinter_gpu::plan::{Arg, Launch};
-use sinter_gpu::{NdRange, Plan};
 use sinter_passes::Pipeline;
-use sinter_passes::fusion::{Internalize, KernelFusion, Memory, ModuleInfo, ParamRef, Promotion, Request};
+use sinter_passes::fusion::{KernelFusion, Memory, ModuleInfo, ParamRef, PromoteBuffers, Promotion, Request};
 
 use crate::harness::*;
 
@@ -17,16 +17,13 @@ fn check_request(kernels: &[String], launches: [Launch; 2]) {
     let mut request = Request::new("fused", inputs).unwrap();
     let temp = ParamRef { input: 0, param: 1 };
     request.identities.push((ParamRef { input: 1, param: 0 }, temp));
-    request.promotions.push((temp, Promotion { memory: Memory::Private, len: 1, element_size: 4 }));
+    request.promotions.push((temp, Promotion::new(Memory::Private, 1, 4)));
     KernelFusion::default().fuse(&mut module, &request, &mut ModuleInfo::default()).unwrap();
-    assert_eq!(Pipeline::new().module_pass(Internalize).run(&mut module).unwrap().remarks, []);
+    assert_eq!(Pipeline::new().module_pass(PromoteBuffers::default()).run(&mut module).unwrap().remarks, []);
 
-    let launch = Launch {
-        kernel: "fused".into(),
-        range: request.range,
-        args: ["a", "b"].map(|name| Arg::Buffer(name.into())).into(),
-    };
-    assert_same_results((&original, &plan), (&module, &Plan { launches: vec![launch], ..plan.clone() }));
+    let mut fused = plan.clone();
+    fused.launches = vec![Launch::new("fused", request.range, ["a", "b"].map(Arg::buffer))];
+    assert_same_results((&original, &plan), (&module, &fused));
 }
 
 #[test]
@@ -37,8 +34,9 @@ fn remapped_ids_keep_the_linear_id() {
 
 #[test]
 fn the_guard_leaves_out_the_offset() {
-    let shifted =
-        |global, buffers| Launch { range: NdRange::new(&[global], None, Some(&[4])).unwrap(), ..usual("own", buffers) };
+    let shifted = |global, buffers| {
+        Launch::new("own", NdRange::new(&[global], None, Some(&[4])).unwrap(), usual("own", buffers).args)
+    };
     check_request(&[own()], [shifted(16, ["a", "temp"]), shifted(8, ["temp", "b"])]);
 }
 

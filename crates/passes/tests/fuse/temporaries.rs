@@ -18,7 +18,7 @@ fn mirrored() -> String {
 #[test]
 fn an_own_element_becomes_a_register() {
     let (module, fusion) = fused(&[own()], &plan([usual("own", ["a", "temp"]), usual("own", ["temp", "b"])]));
-    assert_eq!(fusion.plan.buffers.keys().collect::<Vec<_>>(), ["a", "b"]);
+    assert_eq!(fusion.plan.buffers.names().collect::<Vec<_>>(), ["a", "b"]);
     let text = module.to_string();
     assert_eq!(["alloca", "load", "store", "call void"].map(|word| text.matches(word).count()), [0, 1, 1, 0], "{text}");
 }

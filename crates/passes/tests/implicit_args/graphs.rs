@@ -163,7 +163,7 @@ proptest! {
 
     #[test]
     fn hidden_parameters_reach_every_reader(graph in graphs().prop_map(Graph::without_indirect_reads)) {
-        let hidden = HiddenParam { intrinsic: "value".into(), name: "value".into(), ty: Type::I64 };
+        let hidden = HiddenParam::new("value", "value", Type::I64);
         let lower = |module: &mut Module| drop(HiddenParams(vec![hidden.clone()]).lower(module).unwrap());
         graph.check(&(graph.text("call i64 @value()") + "declare i64 @value()"), lower, |text| text);
     }

@@ -16,11 +16,7 @@ const KERNELS: &str = "
     define i64 @read() { %x = load i64, ptr @seen  ret i64 %x }";
 
 fn offset(module: &Module, element: Type) -> HiddenParams {
-    HiddenParams(vec![HiddenParam {
-        intrinsic: "offset".into(),
-        name: "at".into(),
-        ty: module.vector_type(element, 2),
-    }])
+    HiddenParams(vec![HiddenParam::new("offset", "at", module.vector_type(element, 2))])
 }
 
 #[test]

@@ -79,13 +79,13 @@ pub(super) fn build(settings: &Row, rows: &[Row]) -> KernelPipeline {
             is_unique: used.iter().filter(|&&other| other == index).count() == 1,
         };
         let written = kernel::write(&mut unit, spelling, is_raw, stage, &Vec::from_iter(used.iter().map(binding)));
-        Launch { kernel: define(&mut unit, spelling, &mut kernels, &written), range: stage.range, args: written.args }
+        Launch::new(define(&mut unit, spelling, &mut kernels, &written), stage.range, written.args)
     };
-    let launches = stages.iter().map(launch).collect();
-    let buffers = buffers.into_iter().enumerate().map(|(index, buffer)| (format!("b{index}"), buffer)).collect();
+    let launches: Vec<Launch> = stages.iter().map(launch).collect();
+    let buffers = buffers.into_iter().enumerate().map(|(index, buffer)| (format!("b{index}"), buffer));
     let is_fusible =
         (1..stages.len()).all(|later| stages[..later].iter().all(|first| first.may_fuse_with(&stages[later])));
-    KernelPipeline { text: unit.finish(), version, plan: Plan { buffers, launches }, is_fusible }
+    KernelPipeline { text: unit.finish(), version, plan: Plan::new(buffers, launches), is_fusible }
 }
 
 /// Chooses the buffers of a stage. Its first read is usually of what the stage before it wrote.
@@ -99,7 +99,7 @@ fn wire(choices: &mut Choices<'_>, stage: Stage, previous: Option<usize>, buffer
             _ => {
                 let (ty, init) =
                     (choices.pick(&[ScalarType::I32, ScalarType::F32]), Init::Random(buffers.len() as u64));
-                buffers.push(Buffer { ty, len: 0, init, temp: false });
+                buffers.push(Buffer::new(ty, 0).with_init(init));
                 buffers.len() - 1
             }
         });
@@ -114,7 +114,7 @@ fn wire(choices: &mut Choices<'_>, stage: Stage, previous: Option<usize>, buffer
         let ty = if choices.one_in(3) && !is_atomic { ScalarType::F32 } else { ScalarType::I32 };
         let init = choices.pick(&[Init::Zero, Init::Iota, Init::Random(buffers.len() as u64)]);
         used.push(buffers.len());
-        buffers.push(Buffer { ty, len: 0, init, temp: !choices.one_in(4) });
+        buffers.push(Buffer::new(ty, 0).with_init(init).with_temp(!choices.one_in(4)));
     }
     Wired { stage, buffers: used }
 }

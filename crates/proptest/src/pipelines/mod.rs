@@ -12,7 +12,7 @@ use sinter_gpu::Plan;
 use sinter_interp::Interpreter;
 use sinter_ir::Module;
 
-use crate::behaviour::{OPTIONS, Sample, Violation, validate};
+use crate::behaviour::{Sample, Violation, limits, validate};
 use crate::recipe::Recipes;
 use crate::types::debug_as_display;
 
@@ -48,9 +48,9 @@ impl KernelPipeline {
     /// Checks that `module` is valid, and that `plan` runs on it without races and gives the buffers of the original.
     pub fn check_with_plan(&self, module: &Module, plan: &Plan) -> Result<(), Violation> {
         validate(module)?;
-        let expected = Interpreter::new(&self.module(), OPTIONS).run(&self.plan);
+        let expected = Interpreter::new(&self.module(), limits()).run(&self.plan);
         let expected = expected.unwrap_or_else(|error| panic!("a sample must run: {error}"));
-        Ok(Interpreter::new(module, OPTIONS).run(plan)?.refines(&expected)?)
+        Ok(Interpreter::new(module, limits()).run(plan)?.refines(&expected)?)
     }
 }
 

@@ -17,7 +17,7 @@ use proptest::strategy::Strategy;
 use sinter_interp::{Interpreter, RunError, Val};
 use sinter_ir::Module;
 
-use crate::behaviour::{OPTIONS, Sample, Violation, validate};
+use crate::behaviour::{Sample, Violation, limits, validate};
 use crate::recipe::Recipes;
 use crate::types::debug_as_display;
 
@@ -51,7 +51,7 @@ impl Program {
     /// Makes the calls on `module`, one after another, and lists what each observes and then what it returns.
     pub fn observations(&self, module: &Module) -> Result<Vec<Val>, RunError> {
         let seen = RefCell::new(Vec::new());
-        let mut interpreter = Interpreter::new(module, OPTIONS);
+        let mut interpreter = Interpreter::new(module, limits());
         for name in ["observe.int", "observe.float"] {
             interpreter.define(name, |_, arguments| {
                 seen.borrow_mut().extend_from_slice(arguments);

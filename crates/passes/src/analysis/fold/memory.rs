@@ -10,7 +10,7 @@ use crate::analysis::view::View;
 const BYTE_LIMIT: u64 = 128;
 
 /// What a load of `ty` gives, if the constant `pointer` leads into a global that never changes.
-pub fn fold_load(module: &Module, ty: Type, pointer: Value) -> Option<Const> {
+pub(super) fn fold_load(module: &Module, ty: Type, pointer: Value) -> Option<Const> {
     let address = Address::of(View::new(module, &Body::default()), pointer.as_const()?.into());
     let global = &module[address.base.as_global().filter(|_| address.terms.is_empty())?];
     let variable = global.as_variable().filter(|variable| variable.constant && !variable.externally_initialized)?;

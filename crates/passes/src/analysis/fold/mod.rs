@@ -7,7 +7,7 @@ mod float;
 mod int;
 mod memory;
 
-pub use memory::fold_load;
+use memory::fold_load;
 use sinter_ir::{BinaryOp, CastOp, Const, ConstKind, InstData, Int, IntPredicate, Module, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -19,7 +19,7 @@ const MEMBER_LIMIT: u64 = 256;
 const ADDRESS_DEPTH: usize = 4;
 
 /// What an instruction like `data` gives for `operands`, if they are all constants and that can be worked out.
-pub fn fold(module: &Module, data: &InstData, operands: &[Value]) -> Option<Const> {
+pub(crate) fn fold(module: &Module, data: &InstData, operands: &[Value]) -> Option<Const> {
     let operands: Consts = operands.iter().map(|operand| operand.as_const()).collect::<Option<_>>()?;
     let ty = data.ty;
     match (data.op, &operands[..]) {

@@ -30,9 +30,7 @@ impl Merge {
         body.params().zip(names).for_each(|(param, &name)| body[param].name = Some(name));
         let entry = body.append_block(Some(module.name("entry")));
         let mut build = Builder::new(module, &mut body, Position::End(entry));
-        build.loc = module
-            .subprogram(func)
-            .map(|scope| module.location_node(Location { line: 0, column: 0, scope, inlined_at: None }, false));
+        build.loc = module.subprogram(func).map(|scope| module.location_node(Location::new(0, 0, scope), false));
 
         let mut calls = Vec::new();
         for (step, positions) in steps.iter().zip(&self.params.positions) {

@@ -54,7 +54,9 @@ impl Emitter<'_> {
             .iter()
             .enumerate()
             .flat_map(|(input, launch)| (0..launch.args.len()).map(move |param| ParamRef { input, param }));
-        all.filter(move |&at| matches!(self.arg(at), Arg::Buffer(name) if self.plan.buffers.get_index_of(name) == Some(buffer)))
+        all.filter(
+            move |&at| matches!(self.arg(at), Arg::Buffer(name) if self.plan.buffers.position(name) == Some(buffer)),
+        )
     }
 
     /// The kernel holds only for these values anyway, so equal ones can be one parameter, and tests of them one test.
@@ -176,8 +178,7 @@ impl Emitter<'_> {
                 .receivers(promoted.buffer)
                 .map(|at| Param::from_index(merge.params.positions[at.input][at.param]))
                 .collect();
-            let name =
-                self.plan.buffers.get_index(promoted.buffer).map_or(String::new(), |(name, _)| name.replace('\0', ""));
+            let name = self.plan.buffers.name(promoted.buffer).unwrap_or_default().replace('\0', "");
             promoted.allocate(module, func, body, &name, &params);
             replaced.extend(params.iter().map(|param| param.index()));
         }

@@ -95,7 +95,7 @@ impl<'a> Analysis<'a> {
     pub(super) fn buffers(&self, launch: usize) -> impl Iterator<Item = (usize, usize, &'a Touches)> + Clone + use<'a> {
         let (plan, stage) = (self.plan, self.stages[launch]);
         plan.launches[launch].args.iter().enumerate().filter_map(move |(position, arg)| match arg {
-            Arg::Buffer(name) => Some((position, plan.buffers.get_index_of(name)?, &stage.buffers[position])),
+            Arg::Buffer(name) => Some((position, plan.buffers.position(name)?, &stage.buffers[position])),
             _ => None,
         })
     }
@@ -109,7 +109,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn buffer_name(&self, buffer: usize) -> &'a str {
-        self.plan.buffers.get_index(buffer).map_or("", |(name, _)| name)
+        self.plan.buffers.name(buffer).unwrap_or_default()
     }
 
     fn start_evaluating(&mut self, launch: usize, placement: Placement) {

@@ -153,18 +153,18 @@ fn dependences(analysis: &Analysis<'_>, runs: &[Run]) -> Vec<Dependence> {
 impl Fusion {
     fn add_group(&mut self, module: &Module, plan: &Plan, run: &Run, emitted: Emitted) {
         let arg = |&(launch, position): &(usize, usize)| plan.launches[launch].args[position].clone();
-        let name = |buffer: usize| plan.buffers.get_index(buffer).map_or(String::new(), |(name, _)| name.clone());
+        let name = |buffer: usize| plan.buffers.name(buffer).unwrap_or_default().to_owned();
         let mut facts: Vec<Fact> = emitted.baked.iter().map(|at| Fact::Argument(at.0, at.1, arg(at))).collect();
         for promoted in &run.promoted {
-            self.plan.buffers.shift_remove(&name(promoted.buffer));
+            self.plan.buffers.remove(&name(promoted.buffer));
             facts.push(Fact::Temporary(name(promoted.buffer)));
             facts.extend(promoted.is_zeroed.then(|| Fact::Zeroed(name(promoted.buffer))));
         }
         facts.retain(|fact| !self.facts.contains(fact));
         self.facts.append(&mut facts);
 
-        let args = emitted.arguments.iter().map(arg).collect();
-        self.plan.launches.push(Launch { kernel: module.global_text(emitted.func).into(), range: emitted.range, args });
+        let args = emitted.arguments.iter().map(arg);
+        self.plan.launches.push(Launch::new(module.global_text(emitted.func), emitted.range, args));
         let moved = run.promoted.iter().map(|promoted| (name(promoted.buffer), Ok(promoted.memory)));
         self.groups.push(Group {
             launches: run.launches.clone(),

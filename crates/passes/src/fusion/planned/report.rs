@@ -54,6 +54,7 @@ pub enum Hazard {
 
 /// How far apart the two ends of a dependence may be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Reach {
     /// In one work-item, so nothing is needed.
     Item,
@@ -61,6 +62,17 @@ pub enum Reach {
     Group,
     /// Anywhere, as far as is proved: only the end of a launch keeps them in order.
     Launch,
+}
+
+impl Reach {
+    /// `work-item`, `work-group` or `launch`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Item => "work-item",
+            Self::Group => "work-group",
+            Self::Launch => "launch",
+        }
+    }
 }
 
 /// An access of one launch that must stay after an access of an earlier one.
@@ -152,7 +164,7 @@ pub enum Fact {
 impl Fact {
     /// Whether it is true of `plan`.
     pub fn holds(&self, plan: &Plan) -> bool {
-        let buffer = |name, test: &dyn Fn(&Buffer) -> bool| plan.buffers.get::<String>(name).is_some_and(test);
+        let buffer = |name: &str, test: &dyn Fn(&Buffer) -> bool| plan.buffers.get(name).is_some_and(test);
         match self {
             Self::Launches(count) => plan.launches.len() == *count,
             Self::Launch(at, kernel, range) => {
@@ -176,12 +188,12 @@ impl Fusion {
                 .arguments
                 .iter()
                 .map(|&(launch, position)| plan.launches.get(launch)?.args.get(position).cloned());
-            Some(Launch { kernel: fused.kernel.clone(), range: fused.range, args: args.collect::<Option<_>>()? })
+            Some(Launch::new(&fused.kernel, fused.range, args.collect::<Option<Vec<_>>>()?))
         };
-        let launches = self.groups.iter().zip(&self.plan.launches).map(launch).collect::<Option<_>>()?;
+        let launches = self.groups.iter().zip(&self.plan.launches).map(launch).collect::<Option<Vec<_>>>()?;
         let buffers = plan.buffers.iter().filter(|(name, _)| !self.facts.contains(&Fact::Temporary(name.to_string())));
-        let buffers = buffers.map(|(name, buffer)| (name.clone(), *buffer)).collect();
-        self.facts.iter().all(|fact| fact.holds(plan)).then_some(Plan { buffers, launches })
+        let buffers = buffers.map(|(name, buffer)| (name, *buffer));
+        self.facts.iter().all(|fact| fact.holds(plan)).then(|| Plan::new(buffers, launches))
     }
 
     /// The kernel of a launch of the plan that was given.

@@ -118,7 +118,7 @@ fn mirror_as_offsets(module: &Module, body: &mut Body, pointers: Vec<Value>) -> 
             op @ (Op::Phi | Op::Select) => build.inst(op, Type::I64, &operands),
             Op::Gep(source) => {
                 let distance =
-                    module.gep_steps(source, &operands[1..]).unwrap_or_default().into_iter().fold(zero, |sum, step| {
+                    module.gep_steps(source, &operands[1..]).into_iter().flatten().fold(zero, |sum, step| {
                         let (index, stride) = match step {
                             GepStep::Field(offset) => (build.int(Type::I64, 1), offset),
                             GepStep::Element { index, stride } => {

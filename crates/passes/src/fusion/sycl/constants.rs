@@ -11,6 +11,7 @@ use crate::manager::{Context, ModulePass, PassError, Preserved, RemarkKind};
 
 /// `sycl-cp`: bakes in the values of `!sycl.kernel.constants`, and removes those parameters.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct PropagateConstants;
 
 impl ModulePass for PropagateConstants {

@@ -13,7 +13,7 @@ mod request;
 mod stub;
 
 pub use constants::PropagateConstants;
-pub use internalize::Internalize;
+pub use internalize::PromoteBuffers;
 pub use module_info::{KernelInfo, ModuleInfo, PrintModuleInfo, SlotKind};
 pub use pass::KernelFusion;
 pub use ranges::combine_ranges;

@@ -163,6 +163,7 @@ impl fmt::Display for ModuleInfo {
 
 /// `print-sycl-module-info`: prints the [`ModuleInfo`].
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct PrintModuleInfo;
 
 impl ModulePass for PrintModuleInfo {

@@ -274,7 +274,8 @@ fn instrument_once(module: &mut Module, func: Func) {
             }
         }
         if let Some((start, _)) = wrappers {
-            Builder { loc, position: body.start_of(body.entry()), module, body }.call(start, &[]);
+            let entry = body.start_of(body.entry());
+            Builder::new(module, body, entry).with_loc(loc).call(start, &[]);
         }
     });
 }

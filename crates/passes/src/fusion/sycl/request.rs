@@ -23,7 +23,7 @@ pub struct Request {
     pub range: NdRange,
     /// Pairs of parameters that receive the same value.
     pub identities: Vec<(ParamRef, ParamRef)>,
-    /// The buffers that [`Internalize`](super::Internalize) is to move.
+    /// The buffers that [`PromoteBuffers`](super::PromoteBuffers) is to move.
     pub promotions: Vec<(ParamRef, Promotion)>,
     /// The little-endian values that [`PropagateConstants`](super::PropagateConstants) is to bake in.
     pub constants: Vec<(ParamRef, Vec<u8>)>,
@@ -46,6 +46,7 @@ impl Request {
 
 /// Where a buffer can live instead of global memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Memory {
     /// With each work-item.
     Private,
@@ -66,6 +67,7 @@ impl Memory {
 
 /// Where a buffer is to move, and how much of it each owner needs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Promotion {
     /// Where it is to live.
     pub memory: Memory,
@@ -73,4 +75,11 @@ pub struct Promotion {
     pub len: u64,
     /// The bytes in an element.
     pub element_size: u64,
+}
+
+impl Promotion {
+    /// `len` elements of `element_size` bytes for each owner of `memory`.
+    pub fn new(memory: Memory, len: u64, element_size: u64) -> Self {
+        Self { memory, len, element_size }
+    }
 }

@@ -224,7 +224,7 @@ impl<'a> Evaluator<'a> {
     /// What a `getelementptr` adds to its pointer.
     pub(super) fn gep_distance(&mut self, space: &mut Space, gep: Inst) -> Option<Linear> {
         let Op::Gep(source) = self.body[gep].op else { return None };
-        self.module.gep_steps(source, &self.body.operands(gep)[1..])?.into_iter().try_fold(
+        self.module.gep_steps(source, &self.body.operands(gep)[1..])?.try_fold(
             Linear::default(),
             |sum, step| match step {
                 GepStep::Field(offset) => Some(sum + i128::from(offset)),

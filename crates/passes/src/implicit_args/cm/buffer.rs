@@ -10,6 +10,7 @@ use crate::implicit_args::error::{ImplicitArgError, Result};
 
 /// Where a thread finds what it was started with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub enum Payload {
     /// In memory, as on XeHP and later.
     #[default]

@@ -31,6 +31,7 @@ use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError,
 
 /// What launches the kernels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub enum Runtime {
     /// The CM runtime, which has scoreboards and no implicit-arguments buffer.
     #[default]
@@ -41,6 +42,7 @@ pub enum Runtime {
 
 /// Gives the kernels of `!genx.kernels` a parameter for each `llvm.genx.*` value that they read.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct CmImplicitParams {
     /// What launches the kernels.
     pub runtime: Runtime,

@@ -20,6 +20,7 @@ const SYMBOL_TABLE_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
 
 /// Gives each function a parameter for each entry of its list in `!igc.functions`, and makes calls forward them.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct AddImplicitArgs {
     /// Kernels get an offset for each buffer, even if the module does not ask for them.
     pub buffer_offset: bool,

@@ -14,6 +14,7 @@ use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError,
 
 /// Adds to each function's list in `!igc.functions` all that its callees need.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct PropagateImplicitArgs {
     /// Every call is going to be inlined, so there is nothing to do.
     pub inline_all: bool,

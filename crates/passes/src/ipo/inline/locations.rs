@@ -21,7 +21,7 @@ pub(super) struct Locations<'a> {
 
 impl<'a> Locations<'a> {
     pub(super) fn new(Site { module, caller, call, callee, .. }: Site<'a>, body: &Body) -> Self {
-        let nowhere = |scope| module.location_node(Location { line: 0, column: 0, scope, inlined_at: None }, false);
+        let nowhere = |scope| module.location_node(Location::new(0, 0, scope), false);
         let callee_is_described = module.subprogram(callee).is_some();
         let call = body[call].loc.or_else(|| module.subprogram(caller).map(nowhere));
         Self { module, call, inlined_at: None, callee_is_described, copies: FxHashMap::default() }

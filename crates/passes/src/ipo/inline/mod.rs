@@ -20,6 +20,7 @@ use self::unwind::Unwind;
 
 /// How to inline.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct InlineOptions {
     /// Whether the caller's attributes change to allow for the callee's code, as when a fast-math function takes in
     /// an exact one. Turn it off only if they were worked out from the callee's already.

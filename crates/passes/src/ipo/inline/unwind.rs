@@ -37,7 +37,7 @@ impl Unwind {
         body.push_operands(call, &[callee]);
         body[call].op = Op::Call(details);
         let (after, loc) = (body.after(call), body[call].loc);
-        let branch = Builder { loc, ..Builder::new(module, body, after) }.br(normal);
+        let branch = Builder::new(module, body, after).with_loc(loc).br(normal);
         let id = module.attached(body[call].attachments, Name::LOOP);
         body[branch].attachments = module.with_attachment(body[branch].attachments, Name::LOOP, id);
         Some(Self { handler, incoming })

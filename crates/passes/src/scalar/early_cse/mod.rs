@@ -23,6 +23,7 @@ const FACT_LIMIT: usize = 16;
 
 /// Merges equal computations, forwards stores to loads, and uses the outcome of dominating branches.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct EarlyCse;
 
 impl FunctionPass for EarlyCse {

@@ -18,6 +18,7 @@ use crate::manager::{FunctionContext, FunctionPass, PassError, Preserved};
 
 /// Does all that [`InstSimplify`](super::InstSimplify) does, and also makes new instructions.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct InstCombine;
 
 impl FunctionPass for InstCombine {

@@ -17,6 +17,7 @@ const ROUND_LIMIT: usize = 8;
 
 /// Removes unreachable and empty blocks, merges straight lines, folds branches and turns small diamonds into selects.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct SimplifyCfg;
 
 impl FunctionPass for SimplifyCfg {

@@ -24,6 +24,7 @@ const RETRY_LIMIT: u8 = 3;
 
 /// Splits `alloca`s into their parts and turns those into SSA values.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Sroa;
 
 impl FunctionPass for Sroa {

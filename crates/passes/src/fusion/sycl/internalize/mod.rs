@@ -16,9 +16,10 @@ use crate::manager::{Context, ModulePass, PassError, Preserved, RemarkKind};
 
 /// `sycl-internalization`: moves the buffers that `!sycl.kernel.promote` lists. One that cannot move stays, with a warning.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Internalize;
+#[non_exhaustive]
+pub struct PromoteBuffers;
 
-impl ModulePass for Internalize {
+impl ModulePass for PromoteBuffers {
     fn name(&self) -> &'static str {
         "sycl-internalization"
     }
