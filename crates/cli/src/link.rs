@@ -9,6 +9,9 @@ use crate::failure::{Failure, say};
 use crate::{input, output};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sinter link a.ll b.ll -o both.ll
+  sinter link kernels.ll libclc.ll --only-needed --internalize -o out.ll")]
 pub(crate) struct Args {
     /// The modules to link, each into those before it; `-` is standard input
     #[arg(required = true)]

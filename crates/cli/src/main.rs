@@ -1,5 +1,6 @@
 //! The `sinter` command: arguments, files and exit codes. The work is done by the library crates.
 
+mod completions;
 mod failure;
 mod fuse;
 mod graph;
@@ -20,6 +21,12 @@ use crate::failure::Failure;
 /// Transforms and fuses GPU kernels in LLVM IR.
 #[derive(Parser)]
 #[command(name = "sinter", version)]
+#[command(after_help = "Examples:
+  sinter fuse kernels.ll plan.json -o fused.ll --plan-out fused.json
+  sinter opt kernels.ll -passes='default<O2>' -o out.ll
+  sinter link kernels.ll libclc.ll --only-needed -o out.ll
+
+Long options take one dash or two. `sinter COMMAND --help` says more.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -31,16 +38,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fuse the launches of a plan, and say what was done and why
+    Fuse(fuse::Args),
     /// Read a module, verify it, run passes on it and write it
     Opt(opt::Args),
     /// Run a launch plan in the interpreter, checking for races, and print a digest of its buffers
     Run(run::Args),
-    /// Fuse the launches of a plan, and say what was done and why
-    Fuse(fuse::Args),
     /// Link modules into one
     Link(link::Args),
     /// Draw the call graph, a function's blocks or a plan's launches, in Graphviz DOT
     Graph(graph::Args),
+    /// Print a script that makes a shell complete sinter's arguments
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -56,6 +65,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Fuse(args) => fuse::run(args),
         Command::Link(args) => link::run(args),
         Command::Graph(args) => graph::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }
 

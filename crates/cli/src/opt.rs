@@ -10,7 +10,13 @@ use crate::failure::{Failure, say};
 use crate::{input, output};
 
 #[derive(clap::Args)]
-#[command(args_override_self = true, after_help = "Long options take one dash or two.")]
+#[command(args_override_self = true)]
+#[command(after_help = "Examples:
+  sinter opt kernels.ll -passes='default<O2>' -o out.ll
+  sinter opt kernels.ll -passes='sroa,loop-unroll<threshold=800>' -verify-each
+  sinter opt -print-passes
+
+Long options take one dash or two.")]
 pub(crate) struct Args {
     /// The module to read; `-` is standard input
     #[arg(default_value = "-")]

@@ -16,6 +16,7 @@ use crate::{input, output};
 const HEAD: usize = 8;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  sinter run kernels.ll plan.json")]
 pub(crate) struct Args {
     /// The module, or `-` for standard input
     input: PathBuf,

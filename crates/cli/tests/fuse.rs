@@ -1,20 +1,14 @@
 //! `sinter fuse` and `sinter graph` on the example that ships with sinter.
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
+mod common;
 
+use std::fs;
+
+use common::sinter;
 use serde_json::{Value, json};
 
 const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/audio/kernels.ll");
 const PLAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/audio/plan.json");
-
-/// What the command prints: on standard output if it succeeds, and else on standard error.
-fn sinter(folder: &Path, args: &[&str]) -> Result<String, String> {
-    let output = Command::new(env!("CARGO_BIN_EXE_sinter")).args(args).current_dir(folder).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    if output.status.success() { Ok(out) } else { Err(err) }
-}
 
 #[test]
 fn the_readme_shows_the_real_report_and_the_result_runs_the_same() {
