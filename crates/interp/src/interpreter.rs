@@ -107,6 +107,18 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs the launches of a plan on fresh buffers.
+    ///
+    /// ```
+    /// let module = sinter_parser::parse(
+    ///     r#"target triple = "spir64"
+    ///     define spir_kernel void @mark(ptr addrspace(1) %out) { store i8 7, ptr addrspace(1) %out  ret void }"#,
+    /// )?;
+    /// let plan = sinter_gpu::Plan::from_json(br#"{"buffers": {"out": {"type": "u8", "len": 2}},
+    ///     "launches": [{"kernel": "mark", "global": [1], "args": [{"buffer": "out"}]}]}"#)?;
+    /// let outcome = sinter_interp::Interpreter::new(&module, Default::default()).run(&plan)?;
+    /// assert_eq!(outcome.buffers["out"].bytes(), [7, 0]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(&mut self, plan: &Plan) -> Result<Outcome, RunError> {
         let kernels = plan.bind(self.module).map_err(Fault::from)?;
         kernels.iter().try_for_each(|&kernel| self.prepare(kernel.into()).map(drop))?;

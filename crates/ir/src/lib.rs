@@ -1,7 +1,38 @@
-//! An SSA model of LLVM IR, with its builder, verifier and printer.
+//! An SSA model of LLVM IR, with its builder, linker, verifier and printer.
 //!
 //! A [`Module`] is a plain value, and everything in it is a typed 32-bit handle. Types, constants, attributes, names
 //! and metadata are interned in the module; each function's [`Body`] owns its instructions.
+//!
+//! ```
+//! use sinter_ir::{BinaryOp, Op};
+//!
+//! let mut module = sinter_parser::parse("define i32 @f(i32 %x) { %y = add i32 %x, 0  ret i32 %y }")?;
+//! let func = module.find_function("f").unwrap();
+//! module.edit_body(func, |module, body| {
+//!     for inst in body.insts().collect::<Vec<_>>() {
+//!         if let (Op::Binary(BinaryOp::Add), &[value, added]) = (body[inst].op, body.operands(inst))
+//!             && module.as_u64(added) == Some(0)
+//!         {
+//!             body.replace(inst, value);
+//!         }
+//!     }
+//! });
+//! module.verify()?;
+//! assert!(module.to_string().contains("ret i32 %x"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Read text | The crate `sinter-parser` |
+//! | Write text | [`Module::write_to`], or `Display` |
+//! | Add instructions | [`Builder`], or `KernelBuilder` in the crate `sinter-gpu` |
+//! | Check a module | [`Module::verify`] |
+//! | Join modules, or copy from one | [`Module::link`], [`Module::extract`], [`Module::clone_function`] |
+//! | Change parameters | [`Module::change_signatures`] |
+//! | Follow control flow | [`Cfg`], [`Dominators`] |
+//!
+//! A handle means something only to the module or body that made it. Given to another, it may cause a panic.
 
 mod align;
 mod attr;

@@ -28,6 +28,13 @@ pub enum ReadError {
 
 /// Parses and verifies a module. Invalid debug info is dropped, and text whose typed pointers disagree about what they
 /// point to is read with opaque ones.
+///
+/// ```
+/// let verified = sinter_parser::parse_verified("define void @f() { ret void }", &Default::default())?;
+/// assert!(verified.module.find_function("f").is_some() && verified.dropped_debug_info.is_none());
+/// assert!(sinter_parser::parse_verified("define i32 @f() { ret void }", &Default::default()).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn parse_verified(text: impl AsRef<[u8]>, options: &Options) -> Result<Verified, ReadError> {
     let module = parse_with(&text, options)?;
     let has_typed_pointers = module.dialect.typed_pointers;

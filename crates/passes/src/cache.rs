@@ -55,12 +55,12 @@ impl FunctionAnalysis for () {
 
 /// The results for one module or body. They are shared, so a pass can hold one while it edits.
 #[derive(Default)]
-pub(super) struct Cache {
+pub(crate) struct Cache {
     results: Vec<(Preserved, Arc<dyn Any + Send + Sync>)>,
 }
 
 impl Cache {
-    pub(super) fn get<A: Any + Send + Sync>(&self) -> Option<Arc<A>> {
+    pub(crate) fn get<A: Any + Send + Sync>(&self) -> Option<Arc<A>> {
         let (_, result) = self.results.iter().find(|(_, result)| result.is::<A>())?;
         Arc::clone(result).downcast().ok()
     }
@@ -71,11 +71,11 @@ impl Cache {
         result
     }
 
-    pub(super) fn of_module<A: ModuleAnalysis>(&mut self, module: &Module) -> Arc<A> {
+    pub(crate) fn of_module<A: ModuleAnalysis>(&mut self, module: &Module) -> Arc<A> {
         self.get().unwrap_or_else(|| self.insert(A::NEEDS, A::compute(module)))
     }
 
-    pub(super) fn of_body<A: FunctionAnalysis>(&mut self, module: &Module, body: &Body) -> Arc<A> {
+    pub(crate) fn of_body<A: FunctionAnalysis>(&mut self, module: &Module, body: &Body) -> Arc<A> {
         if let Some(result) = self.get() {
             return result;
         }
@@ -86,7 +86,7 @@ impl Cache {
         self.insert(A::NEEDS, result)
     }
 
-    pub(super) fn invalidate(&mut self, preserved: Preserved) {
+    pub(crate) fn invalidate(&mut self, preserved: Preserved) {
         self.results.retain(|(needs, _)| preserved.contains(*needs));
     }
 }

@@ -1,4 +1,4 @@
-//! The pass manager, the inliner and kernel fusion.
+//! Kernel fusion, an optimiser, and the pass manager under them. To fuse kernels, start at [`fusion::fuse`].
 //!
 //! A pass is a value with typed options, and a [`Pipeline`] is a list of them. The [`Registry`] builds the same values
 //! from text. Nothing here prints: what passes have to say comes back in a [`Report`].
@@ -16,6 +16,7 @@
 
 pub mod analysis;
 mod builtin;
+mod cache;
 pub mod fusion;
 pub mod implicit_args;
 pub mod ipo;

@@ -50,6 +50,14 @@ impl<T: fmt::Display> fmt::Display for Counterexample<T> {
 impl<T: fmt::Display + fmt::Debug> std::error::Error for Counterexample<T> {}
 
 /// Which samples are tried. The same search always tries the same ones.
+///
+/// ```
+/// use sinter_proptest::{Search, modules};
+///
+/// let strip = |module: &mut sinter_ir::Module| module.strip_debug_info();
+/// Search::new(16, 7).preserves_behaviour(modules(), &strip)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Search {

@@ -15,6 +15,16 @@ use tree::Tree;
 /// Which blocks lie on every path from the entry to which others.
 ///
 /// No path leads to an unreachable block, so every block dominates it, as in LLVM. It is no part of the tree.
+///
+/// ```
+/// use sinter_ir::{Cfg, Dominators};
+///
+/// let module = sinter_parser::parse("define void @f() { br label %exit  exit: ret void }")?;
+/// let (_, body) = module.bodies().next().unwrap();
+/// let exit = body.blocks().last().unwrap();
+/// assert_eq!(Dominators::new(&Cfg::new(body)).idom(exit), Some(body.entry()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct Dominators {
     tree: Tree,

@@ -32,6 +32,13 @@ const PIECE: usize = 1 << 17;
 
 impl Module {
     /// Writes the module as LLVM IR text. `out` needs no buffer of its own.
+    ///
+    /// ```
+    /// let (module, mut text) = (sinter_parser::parse("@answer=global i32 42")?, Vec::new());
+    /// module.write_to(&mut text)?;
+    /// assert!(text.ends_with(b"@answer = global i32 42\n"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write_to(&self, out: &mut (impl io::Write + ?Sized)) -> io::Result<()> {
         self.print(&mut |piece| out.write_all(piece))
     }

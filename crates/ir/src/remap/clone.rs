@@ -15,6 +15,13 @@ impl Module {
     ///
     /// Instructions and blocks have the same handles in both bodies, and calls to `func` still call `func`. The copy
     /// has its own subprogram, with everything scoped to it, and its own alias scopes and loop ids.
+    ///
+    /// ```
+    /// let mut module = sinter_parser::parse("define void @f() { ret void }")?;
+    /// module.clone_function(module.find_function("f").unwrap(), "g");
+    /// assert!(module.to_string().contains("define void @g()"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn clone_function(&mut self, func: Func, name: impl AsRef<[u8]>) -> Func {
         let mut data = self[func].clone();
         (data.name, data.symbol.comdat) = (Some(self.name(name)), None);

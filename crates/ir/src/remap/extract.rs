@@ -33,6 +33,13 @@ impl Module {
     ///
     /// Named metadata comes along, without the entries that are about globals or compile units left behind. Apart from
     /// a glance at each of those entries, the cost follows the size of the copy.
+    ///
+    /// ```
+    /// let library = sinter_parser::parse("@a = global ptr @b  @b = global i8 0  @c = global i8 1")?;
+    /// let part = library.extract(library.find_global("a"));
+    /// assert!(part.find_global("b").is_some() && part.find_global("c").is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn extract(&self, roots: impl IntoIterator<Item = Global>) -> Module {
         let (mut to, mut map) = self.copy_globals(self.reachable_globals(roots), self.dialect);
         self.extract_named_metadata(&mut to, &mut map);

@@ -92,6 +92,17 @@ struct Applied<'a> {
 impl Module {
     /// Changes the parameters of some functions, each at most once, in one walk over the module.
     /// `argument` gives what a call passes for a new or retyped parameter; its builder stands before the call.
+    ///
+    /// ```
+    /// use sinter_ir::{NewParam, SignatureChange, Type};
+    ///
+    /// let mut module = sinter_parser::parse("declare void @log()  define void @main() { call void @log()  ret void }")?;
+    /// let mut change = SignatureChange::new(&module, module.find_function("log").unwrap());
+    /// change.params.push(NewParam::new(Type::I32));
+    /// module.change_signatures(&[change], |build, _| build.int(Type::I32, 7));
+    /// assert!(module.to_string().contains("call void @log(i32 7)"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn change_signatures(
         &mut self,
         changes: &[SignatureChange],

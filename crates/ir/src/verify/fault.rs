@@ -1,16 +1,12 @@
 //! Everything that can be wrong with a module, as data and as a sentence.
 
 use super::TypeClass;
+use super::words::{Spell, Words};
 use crate::attr::AttrKind;
 use crate::global::Linkage;
 use crate::handle::{Block, Global, Name, Node, Type};
 use crate::op::{CastOp, Flags, Ordering};
 use crate::value::Value;
-
-/// Spells the handles in a fault.
-pub(super) trait Spell<T> {
-    fn spell(&mut self, item: T) -> String;
-}
 
 macro_rules! faults {
     (
@@ -39,7 +35,7 @@ macro_rules! faults {
         }
 
         impl Fault {
-            pub(super) fn sentence(self, words: &mut super::finding::Words<'_>) -> String {
+            pub(super) fn sentence(self, words: &mut Words<'_>) -> String {
                 match self {
                     $(Self::$name $({ $($field),* })? => format!($text $($(, $field = words.spell($field))*)?),)*
                 }

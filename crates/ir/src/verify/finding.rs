@@ -2,16 +2,11 @@
 
 use std::fmt;
 
-use super::fault::Spell;
-use super::{Fault, TypeClass, shape};
-use crate::attr::AttrKind;
+use super::Fault;
+use super::words::{Spell, Words};
 use crate::body::Body;
-use crate::global::Linkage;
-use crate::handle::{Block, Func, Global, Inst, Name, Node, Type};
+use crate::handle::{Block, Func, Global, Inst, Node};
 use crate::module::Module;
-use crate::op::{CastOp, Flags, Ordering};
-use crate::print::Speller;
-use crate::value::Value;
 
 /// Where a fault is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -86,7 +81,7 @@ pub(super) fn describe<'m>(
     if faults.is_empty() {
         return Ok(());
     }
-    let mut words = Words { module, speller: module.speller(), entered: None };
+    let mut words = Words::new(module);
     let findings = faults.into_iter().map(|(site, fault)| {
         if let Site::Block(func, _) | Site::Inst(func, _) = site {
             words.enter(func, body_of(func).expect("a fault was found in this body"));
@@ -96,19 +91,7 @@ pub(super) fn describe<'m>(
     Err(VerifyErrors { findings: findings.collect() })
 }
 
-pub(super) struct Words<'m> {
-    module: &'m Module,
-    speller: Speller<'m>,
-    entered: Option<(Func, &'m Body)>,
-}
-
-impl<'m> Words<'m> {
-    fn enter(&mut self, func: Func, body: &'m Body) {
-        if self.entered.replace((func, body)).is_none_or(|(previous, _)| previous != func) {
-            self.speller.enter(body);
-        }
-    }
-
+impl Words<'_> {
     fn place(&mut self, site: Site) -> String {
         match site {
             Site::Module => "the module".to_owned(),
@@ -118,46 +101,4 @@ impl<'m> Words<'m> {
             Site::Inst(func, inst) => format!("`{}` in `{}`", self.inst(inst), self.spell(Global::from(func))),
         }
     }
-
-    /// An instruction on one line. The printer cannot be asked for one that lacks operands.
-    fn inst(&mut self, inst: Inst) -> String {
-        let (_, body) = self.entered.expect("an instruction lies in a body");
-        if shape::is_printable(self.module, body, inst) {
-            return abridge(self.speller.inst(inst));
-        }
-        match body[inst].ty {
-            Type::VOID => format!("{} ...", body[inst].op.keyword()),
-            _ => format!("{} = {} ...", self.speller.value(inst), body[inst].op.keyword()),
-        }
-    }
-}
-
-fn abridge(mut text: String) -> String {
-    const LONGEST: usize = 240;
-    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
-        text.replace_range(end.., "...");
-    }
-    text
-}
-
-macro_rules! spellings {
-    ($($($type:ty),+ => |$words:pat_param, $item:ident| $text:expr;)*) => {$($(
-        impl Spell<$type> for Words<'_> {
-            fn spell(&mut self, $item: $type) -> String {
-                let $words = self;
-                $text
-            }
-        }
-    )+)*};
-}
-
-spellings! {
-    &'static str, usize, AttrKind, CastOp, Linkage, Ordering, TypeClass => |_, word| word.to_string();
-    Type => |words, ty| abridge(words.speller.ty(ty));
-    Global => |words, global| words.speller.global(global);
-    Node => |words, node| words.speller.node(node);
-    Value => |words, value| abridge(words.speller.value(value));
-    Block => |words, block| words.speller.value(block);
-    Name => |words, name| words.module.text(name).into_owned();
-    Flags => |_, flags| flags.iter_names().map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join(" ");
 }

@@ -35,6 +35,7 @@ mod operation;
 mod shape;
 mod ssa;
 mod types;
+mod words;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,6 +56,13 @@ impl Module {
     /// Checks the whole module against LLVM's rules, and gathers everything that is wrong with it.
     ///
     /// If [only debug info is at fault](VerifyErrors::is_only_debug_info), [`Module::strip_debug_info`] mends it.
+    ///
+    /// ```
+    /// let module = sinter_parser::parse("define i32 @f() { %a = add i32 %a, 1  ret i32 %a }")?;
+    /// let errors = module.verify().unwrap_err();
+    /// assert_eq!(errors.findings()[0].place, "`%a = add i32 %a, 1` in `@f`");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn verify(&self) -> Result<(), VerifyErrors> {
         let mut verifier = Verifier::new(self);
         verifier.check_globals();

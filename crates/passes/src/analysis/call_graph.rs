@@ -9,7 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashSet;
 use sinter_ir::{Body, Const, ConstKind, Func, GlobalKind, HandleSet, Inst, Module, SideTable};
 
-use crate::manager::ModuleAnalysis;
+use crate::cache::ModuleAnalysis;
 
 /// The function that a call names, through any constant casts and an alias that linking cannot replace.
 /// Its type may differ from the call's.

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sinter_ir::{Const, ConstKind, Func, Global, Inst, Module};
 use smallvec::SmallVec;
 
-use crate::manager::ModuleAnalysis;
+use crate::cache::ModuleAnalysis;
 
 /// One use of a global or of a constant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

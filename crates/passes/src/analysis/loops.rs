@@ -2,7 +2,7 @@
 
 use sinter_ir::{Block, Body, Cfg, Dominators, Module, SideTable};
 
-use crate::manager::{FunctionAnalysis, Preserved};
+use crate::cache::{FunctionAnalysis, Preserved};
 
 /// A block that dominates some of its predecessors, with all the blocks that lead back to it.
 #[derive(Debug, Clone)]

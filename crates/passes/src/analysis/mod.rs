@@ -23,7 +23,7 @@ pub use loops::{Loop, Loops};
 use sinter_ir::{Body, Cfg, Dominators, Module};
 pub(crate) use view::View;
 
-use crate::manager::{FunctionAnalysis, Preserved};
+use crate::cache::{FunctionAnalysis, Preserved};
 
 impl FunctionAnalysis for Cfg {
     const NEEDS: Preserved = Preserved::CFG;

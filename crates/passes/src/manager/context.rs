@@ -7,8 +7,8 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 use sinter_ir::{Body, Func, Module};
 
-use super::cache::{Cache, FunctionAnalysis, ModuleAnalysis, Preserved};
 use super::report::{PassError, Remark, RemarkKind, Report};
+use crate::cache::{Cache, FunctionAnalysis, ModuleAnalysis, Preserved};
 
 type Observer = Box<dyn FnMut(&str, &Module) -> Result<(), PassError> + Send>;
 

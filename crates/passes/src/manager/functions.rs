@@ -9,11 +9,32 @@ use std::time::{Duration, Instant};
 
 use sinter_ir::{AttrKind, Body, Func, Module};
 
-use super::cache::{Cache, FunctionAnalysis, ModuleAnalysis, Preserved};
 use super::context::{Context, Shared};
 use super::report::{PassError, Remark, RemarkKind};
+use crate::cache::{Cache, FunctionAnalysis, ModuleAnalysis, Preserved};
 
 /// A pass over one body at a time. It sees the rest of the module, apart from other bodies.
+///
+/// ```
+/// use sinter_passes::{FunctionContext, FunctionPass, PassError, Pipeline, Preserved};
+///
+/// struct CountBlocks;
+///
+/// impl FunctionPass for CountBlocks {
+///     fn name(&self) -> &'static str {
+///         "count-blocks"
+///     }
+///
+///     fn run(&self, body: &mut sinter_ir::Body, cx: &mut FunctionContext<'_>) -> Result<Preserved, PassError> {
+///         cx.print(&format!("{}: {}\n", cx.module().global_text(cx.func()), body.blocks().count()));
+///         Ok(Preserved::ALL)
+///     }
+/// }
+///
+/// let mut module = sinter_parser::parse("define void @f() { ret void }")?;
+/// assert_eq!(Pipeline::new().function_pass(CountBlocks).run(&mut module)?.printed, "f: 1\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait FunctionPass: Send + Sync {
     /// Its name in pipeline text and in messages.
     fn name(&self) -> &'static str;

@@ -1,6 +1,5 @@
-//! Running passes: their traits, their cached analyses, and pipelines of them in values and in text.
+//! Running passes: their traits, their context, and pipelines of them in values and in text.
 
-mod cache;
 mod context;
 mod functions;
 mod options;
@@ -10,7 +9,7 @@ mod registry;
 mod report;
 mod text;
 
-pub use cache::{FunctionAnalysis, ModuleAnalysis, Preserved};
+pub use crate::cache::{FunctionAnalysis, ModuleAnalysis, Preserved};
 pub use context::Context;
 pub use functions::{FunctionContext, FunctionPass};
 pub use options::PassOptions;

@@ -2,9 +2,9 @@
 
 use sinter_ir::{Func, Module};
 
-use super::cache::Preserved;
 use super::context::Context;
 use super::report::PassError;
+use crate::cache::Preserved;
 
 /// A pass over a whole module.
 pub trait ModulePass: Send + Sync {

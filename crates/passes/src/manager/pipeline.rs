@@ -2,12 +2,12 @@
 
 use sinter_ir::{Func, HandleSet, Module};
 
-use super::cache::Preserved;
 use super::context::Context;
 use super::functions::{self, FunctionPass};
 use super::pass::{ModulePass, SccPass};
 use super::report::{PassError, Report};
 use crate::analysis::CallGraph;
+use crate::cache::Preserved;
 
 enum Step {
     Module(Box<dyn ModulePass>),
@@ -18,6 +18,19 @@ enum Step {
 }
 
 /// Passes to run in order.
+///
+/// ```
+/// use sinter_passes::scalar::{LoopUnroll, Sroa};
+///
+/// let mut unroll = LoopUnroll::default();
+/// unroll.threshold = 800;
+/// let pipeline = sinter_passes::Pipeline::new().function_pass(Sroa::default()).function_pass(unroll);
+///
+/// let mut module = sinter_parser::parse("define void @f() { %unused = alloca i32  ret void }")?;
+/// pipeline.run(&mut module)?;
+/// assert!(!module.to_string().contains("alloca"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Default)]
 #[must_use = "a pipeline does nothing until it is run"]
 pub struct Pipeline {

@@ -28,6 +28,15 @@ impl Level {
 type Constructor = Box<dyn Fn(&mut PassOptions<'_>) -> Result<Pipeline, PipelineError> + Send + Sync>;
 
 /// The passes that pipeline text can name. [`Registry::default`] has sinter's own, and `Display` lists them.
+///
+/// ```
+/// let mut registry = sinter_passes::Registry::default();
+/// registry.add_alias("tidy", "sroa,instcombine,simplifycfg");
+/// let mut module = sinter_parser::parse("define i32 @f() { %sum = add i32 1, 2  ret i32 %sum }")?;
+/// registry.parse("tidy,loop-unroll<threshold=800>")?.run(&mut module)?;
+/// assert!(module.to_string().contains("ret i32 3"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Registry {
     passes: BTreeMap<String, (Level, Constructor)>,
     aliases: BTreeMap<String, String>,

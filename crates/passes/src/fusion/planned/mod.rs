@@ -57,6 +57,29 @@ impl Default for FuseOptions {
 ///
 /// The fused kernels are added to `module`, which must be valid; kernels that are still launched stay as they are.
 /// The only error is a plan that does not fit the module, and then nothing has changed.
+///
+/// ```
+/// use sinter_passes::fusion::{FuseOptions, fuse};
+///
+/// # let mut module = sinter_gpu::Target::Spir.new_module();
+/// # let mut k = sinter_gpu::KernelBuilder::new(&mut module, "double")?;
+/// # let (from, to) = (k.buffer_param("from", sinter_ir::Type::I8), k.buffer_param("to", sinter_ir::Type::I8));
+/// # let i = k.global_id(0);
+/// # let x = k.load(from, i);
+/// # let doubled = k.add(x, x);
+/// # k.store(to, i, doubled);
+/// # k.finish()?;
+/// // `module` has a kernel `double`, which does `to[i] = 2 * from[i]`.
+/// let plan = sinter_gpu::Plan::from_json(br#"{
+///     "buffers": {"a": {"type": "u8", "len": 64}, "b": {"type": "u8", "len": 64, "temp": true}},
+///     "launches": [{"kernel": "double", "global": [64], "args": [{"buffer": "a"}, {"buffer": "b"}]},
+///                  {"kernel": "double", "global": [64], "args": [{"buffer": "b"}, {"buffer": "a"}]}]
+/// }"#)?;
+/// let fusion = fuse(&mut module, &plan, &FuseOptions::default())?;
+/// assert_eq!(fusion.plan.launches.len(), 1);
+/// assert!(fusion.to_string().contains("b moves to private memory"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fuse(module: &mut Module, plan: &Plan, options: &FuseOptions) -> Result<Fusion, BindError> {
     let (kernels, target, bound) = (plan.bind(module)?, Target::of(module)?, module.global_bound());
     let stages = prepare(module, target, &kernels);

@@ -2,8 +2,8 @@
 
 use sinter_ir::{Func, Metadata, Module, Type};
 
+use super::operand::Operand;
 use super::request::{Memory, Promotion};
-use super::stub::Operand;
 use crate::fusion::merge::attach;
 
 pub(super) const PROMOTE: &str = "sycl.kernel.promote";

@@ -6,6 +6,7 @@ mod dense;
 mod getters;
 mod internalize;
 mod module_info;
+mod operand;
 mod pass;
 mod ranges;
 mod remap;

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use sinter_gpu::ParamKind;
 use sinter_ir::{Func, Module};
 
-use super::stub::Operand;
+use super::operand::Operand;
 use crate::fusion::error::FusionError;
 use crate::manager::{Context, ModulePass, PassError, Preserved};
 

@@ -71,6 +71,26 @@ impl ModulePass for KernelFusion {
 
 impl KernelFusion {
     /// Carries out one request, with no stub, and returns the fused kernel. The inputs stay in the module.
+    ///
+    /// ```
+    /// use sinter_passes::fusion::{KernelFusion, ModuleInfo, ParamRef, Request};
+    ///
+    /// # let mut module = sinter_gpu::Target::Spir.new_module();
+    /// # let mut k = sinter_gpu::KernelBuilder::new(&mut module, "double")?;
+    /// # let (from, to) = (k.buffer_param("from", sinter_ir::Type::I8), k.buffer_param("to", sinter_ir::Type::I8));
+    /// # let i = k.global_id(0);
+    /// # let x = k.load(from, i);
+    /// # let doubled = k.add(x, x);
+    /// # k.store(to, i, doubled);
+    /// # k.finish()?;
+    /// // `module` has a kernel `double`, whose parameters are an input and an output.
+    /// let launch = (module.find_function("double").unwrap(), sinter_gpu::NdRange::new(&[64], Some(&[8]), None)?);
+    /// let mut request = Request::new("quadruple", vec![launch, launch])?;
+    /// request.identities.push((ParamRef { input: 1, param: 0 }, ParamRef { input: 0, param: 1 }));
+    /// let fused = KernelFusion::default().fuse(&mut module, &request, &mut ModuleInfo::default())?;
+    /// assert_eq!(module.signature(fused).params.len(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn fuse(&self, module: &mut Module, request: &Request, info: &mut ModuleInfo) -> Result<Func, FusionError> {
         let target = Target::of(module)?;
         let mut session = Session::new(*self, target, info);

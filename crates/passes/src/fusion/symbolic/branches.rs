@@ -1,27 +1,14 @@
-//! What must be true for a block to run.
+//! Working out the [`Conditions`] of a block from the branches that lead to it.
 
 use sinter_ir::{BinaryOp, Block, Const, IntPredicate, Op, Param, Type, Value};
 
+use super::conditions::Conditions;
 use super::eval::Evaluator;
 use super::linear::Linear;
 use super::space::Space;
 
 /// Farther or further conditions than this are not looked at.
 const MOST_CONDITIONS: usize = 24;
-
-/// Forms that are not negative whenever a block runs.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub(in crate::fusion) struct Conditions {
-    pub(in crate::fusion) rows: Vec<Linear>,
-    /// Whether the block also runs whenever they hold.
-    pub(in crate::fusion) suffice: bool,
-}
-
-impl Conditions {
-    pub(in crate::fusion) fn never_hold(&self, space: &Space) -> bool {
-        self.rows.iter().any(|row| space.bounds(row).1 < 0)
-    }
-}
 
 /// Whether addresses this far from a buffer's start are in the order of their offsets: no address space ends so near.
 pub(super) fn is_near(space: &Space, offset: &Linear) -> bool {

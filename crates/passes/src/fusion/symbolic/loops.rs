@@ -2,7 +2,7 @@
 
 use sinter_ir::{BinaryOp, Block, CastOp, Inst, IntPredicate, Op, Param, Value};
 
-use super::conditions::{Comparison, is_near};
+use super::branches::{Comparison, is_near};
 use super::eval::{Evaluator, scaled};
 use super::linear::Linear;
 use super::space::{Meaning, Space, Varies};

@@ -3,6 +3,7 @@
 //! Nothing here knows of buffers or of other launches. A value that is not linear gets a variable of its own, with
 //! whatever bounds are known, so every answer errs only towards "it may happen".
 
+mod branches;
 mod conditions;
 mod describe;
 mod eval;
