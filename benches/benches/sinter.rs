@@ -5,7 +5,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
-use sinter_benches::{EXAMPLE_KERNELS, EXAMPLE_PLAN, Opt, front_end_output};
+use sinter_benches::Opt;
+use sinter_benches::inputs::{EXAMPLE_KERNELS, EXAMPLE_PLAN, front_end_output};
 use sinter_gpu::Plan;
 use sinter_ir::Module;
 use sinter_parser::parse;
