@@ -165,12 +165,18 @@ impl<H: Handle> HandleSet<H> {
     #[inline]
     pub fn insert(&mut self, handle: H) -> bool {
         let (word, bit) = (handle.index() / 64, 1 << (handle.index() % 64));
-        if word >= self.words.len() {
-            self.words.resize(word + 1, 0);
+        match self.words.get_mut(word) {
+            Some(word) if *word & bit != 0 => return false,
+            Some(word) => *word |= bit,
+            None => self.push_word(word, bit),
         }
-        let new = self.words[word] & bit == 0;
-        self.words[word] |= bit;
-        new
+        true
+    }
+
+    #[cold]
+    fn push_word(&mut self, position: usize, word: u64) {
+        self.words.resize(position, 0);
+        self.words.push(word);
     }
 
     /// Takes `handle` out, and returns whether it was there.

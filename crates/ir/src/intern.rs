@@ -6,6 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use crate::arena::Arena;
+
 const SHARDS: usize = 8;
 
 /// The hash is kept so that growing the index does not touch the items.
@@ -21,7 +23,7 @@ struct Entry {
 struct Shard(Mutex<HashTable<Entry>>);
 
 pub(crate) struct Interner<T> {
-    items: boxcar::Vec<T>,
+    items: Arena<T>,
     shards: Box<[Shard; SHARDS]>,
 }
 
@@ -48,18 +50,22 @@ fn shard_of(hash: u32) -> usize {
 }
 
 impl<T> Interner<T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, position: usize) -> &T {
-        self.items.get(position).expect("a handle belongs to the module that made it")
+        self.items.get(position)
     }
 
     /// The caller keeps the item's key as it is, or calls [`Self::unindex`] first.
     pub(crate) fn get_mut(&mut self, position: usize) -> &mut T {
-        self.items.get_mut(position).expect("a handle belongs to the module that made it")
+        self.items.get_mut(position)
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.items.count()
+        self.items.len()
+    }
+
+    pub(crate) fn settle(&mut self) {
+        self.items.settle();
     }
 
     pub(crate) fn find(&self, key: impl Hash, is_equal: impl Fn(&T) -> bool) -> Option<usize> {
@@ -83,7 +89,8 @@ impl<T> Interner<T> {
         if let Some(entry) = index.find(spread(hash), matches) {
             return entry.position as usize;
         }
-        let position = self.items.push(make(key));
+        let item = make(key);
+        let position = self.items.push_with(|_| item);
         index.insert_unique(spread(hash), Entry { hash, position: position as u32 }, |entry| spread(entry.hash));
         position
     }
@@ -98,10 +105,10 @@ impl<T> Interner<T> {
     where
         T: Hash + Eq,
     {
-        let (items, item) = (&self.items, &self.items[position]);
+        let (items, item) = (&self.items, self.items.get(position));
         let hash = hash_of(item);
         let index = self.shards[shard_of(hash)].0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let matches = |entry: &Entry| entry.hash == hash && items[entry.position as usize] == *item;
+        let matches = |entry: &Entry| entry.hash == hash && items.get(entry.position as usize) == item;
         let entry = index.entry(spread(hash), matches, |entry| spread(entry.hash));
         entry.or_insert(Entry { hash, position: position as u32 }).get().position as usize
     }
@@ -127,7 +134,7 @@ impl<T: Hash + Eq + Clone> Interner<Box<[T]>> {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: boxcar::Vec::new(), shards: Box::default() }
+        Self { items: Arena::default(), shards: Box::default() }
     }
 }
 
@@ -135,18 +142,6 @@ impl<T: Clone> Clone for Interner<T> {
     fn clone(&self) -> Self {
         // The index comes first: whatever it names was pushed before, even if another thread is interning.
         let shards = self.shards.each_ref().map(|shard| Shard(Mutex::new(lock(&shard.0).clone())));
-        Self { items: clone_in_place(&self.items), shards: Box::new(shards) }
+        Self { items: self.items.clone(), shards: Box::new(shards) }
     }
-}
-
-/// Clones every item to the position that it has, waiting for any push that is half done.
-pub(crate) fn clone_in_place<T: Clone>(items: &boxcar::Vec<T>) -> boxcar::Vec<T> {
-    let len = items.iter().last().map_or(0, |(position, _)| position + 1);
-    let finished = |position| loop {
-        match items.get(position) {
-            Some(item) => break item.clone(),
-            None => std::thread::yield_now(),
-        }
-    };
-    (0..len).map(finished).collect()
 }

@@ -35,6 +35,7 @@
 //! A handle means something only to the module or body that made it. Given to another, it may cause a panic.
 
 mod align;
+mod arena;
 mod attr;
 mod body;
 mod builder;

@@ -1,5 +1,7 @@
 //! Metadata nodes.
 
+use std::hash::{Hash, Hasher};
+
 use crate::di;
 use crate::handle::{Attachments, Name, Node};
 use crate::value::Metadata;
@@ -11,7 +13,7 @@ pub type NodeKind = Option<di::Kind>;
 ///
 /// A debug-info node has one operand for each of its kind's [fields](di::Kind::fields), `None` standing for the
 /// default. Those of a `DIExpression` are its numbers, and a `GenericDINode`'s own follow its fields.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NodeData {
     /// `None` for a tuple.
     pub kind: NodeKind,
@@ -19,6 +21,18 @@ pub struct NodeData {
     pub distinct: bool,
     /// Its operands; `None` is `null`.
     pub operands: Box<[Option<Metadata>]>,
+}
+
+impl Hash for NodeData {
+    /// Two operands make a word, which takes a quarter of the steps that the derived hash does.
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let (pairs, rest) = self.operands.as_chunks();
+        (self.kind, self.operands.len(), Metadata::bits(rest.first().copied().flatten())).hash(state);
+        for &[first, second] in pairs {
+            state.write_u64(u64::from(Metadata::bits(first)) << 32 | u64::from(Metadata::bits(second)));
+        }
+    }
 }
 
 impl NodeData {

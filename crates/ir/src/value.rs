@@ -138,6 +138,13 @@ impl Value {
     pub fn is_local(self) -> bool {
         self.0.tag() <= BLOCK
     }
+
+    /// 0 for an instruction, 1 for a parameter or 2 for a block, and its index.
+    #[inline]
+    pub(crate) fn local_place(self) -> Option<(usize, usize)> {
+        let kind = self.0.tag().wrapping_sub(INST) as usize;
+        (kind < 3).then(|| (kind, self.0.index()))
+    }
 }
 
 /// A constant: an interned one, or the address of a global.
@@ -218,6 +225,12 @@ impl Metadata {
     #[inline]
     pub(crate) fn small_number(number: i128) -> Option<Self> {
         (0..INDEX_LIMIT as i128).contains(&number).then(|| Self(Packed::new(SMALL_INT, number as usize)))
+    }
+
+    /// What tells operands apart, `null` included.
+    #[inline]
+    pub(crate) fn bits(operand: Option<Self>) -> u32 {
+        operand.map_or(0, |operand| operand.0.0.get())
     }
 
     pub(crate) fn wide_number(number: Const) -> Self {

@@ -8,7 +8,7 @@ use crate::value::Value;
 
 impl Body {
     /// Makes an instruction that has no place yet.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, data: InstData, operands: &[Value]) -> Inst {
         let inst = Inst::from_index(self.insts.len());
         let (start, len) = (self.pool.len() as u32, operands.len() as u32);
@@ -22,7 +22,7 @@ impl Body {
     #[inline]
     pub fn insert(&mut self, position: Position, data: InstData, operands: &[Value]) -> Inst {
         let inst = self.create(data, operands);
-        self.place(inst, position);
+        self.link(inst, position);
         inst
     }
 
@@ -110,8 +110,14 @@ impl Body {
         entry.len = entry.len.min(len as u32);
     }
 
-    #[inline]
+    #[inline(always)]
     fn link_operands(&mut self, inst: Inst, first: usize) {
+        if self.uses.get_mut().is_some() {
+            self.link_tracked_operands(inst, first);
+        }
+    }
+
+    fn link_tracked_operands(&mut self, inst: Inst, first: usize) {
         if let Some(uses) = self.uses.get_mut() {
             self.insts[inst.index()].slots().skip(first).for_each(|slot| uses.link(slot, inst, self.pool[slot]));
         }

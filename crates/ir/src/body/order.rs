@@ -133,6 +133,12 @@ impl Body {
             return;
         }
         self.unplace(inst);
+        self.link(inst, position);
+    }
+
+    /// Puts `inst`, which has no place, at `position`.
+    #[inline(always)]
+    pub(super) fn link(&mut self, inst: Inst, position: Position) {
         let (block, prev, next) = match position {
             Position::Before(next) => (self.block_of(next), self.prev_inst(next), Some(next)),
             Position::End(block) => (block, self.last_inst(block), None),
@@ -151,7 +157,7 @@ impl Body {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn join_insts(&mut self, block: Block, prev: Option<Inst>, next: Option<Inst>) {
         match prev {
             Some(prev) => self.insts[prev.index()].next = next,

@@ -8,9 +8,12 @@ macro_rules! words {
         pub(super) mod $vocabulary {
             pub(crate) const ALL: &[(&str, u64)] = &[$((stringify!($word), $value)),*];
 
-            pub(crate) fn value(name: &str) -> Option<u64> {
+            pub(crate) fn value(name: &[u8]) -> Option<u64> {
+                mod words {
+                    $(pub(super) const $word: &[u8] = stringify!($word).as_bytes();)*
+                }
                 match name {
-                    $(stringify!($word) => Some($value),)*
+                    $(words::$word => Some($value),)*
                     _ => None,
                 }
             }

@@ -34,9 +34,11 @@ macro_rules! kinds {
             }
 
             /// The kind with this [name](Kind::name).
+            #[allow(non_upper_case_globals)]
             pub fn from_name(name: &[u8]) -> Option<Self> {
-                match str::from_utf8(name).ok()? {
-                    $($name => Some(Self::$kind),)*
+                $(const $kind: &[u8] = $name.as_bytes();)*
+                match name {
+                    $($kind => Some(Self::$kind),)*
                     _ => None,
                 }
             }
@@ -49,10 +51,10 @@ macro_rules! kinds {
             }
 
             /// The fields, in the order LLVM prints them.
+            #[inline]
             pub const fn fields(self) -> &'static [Field] {
-                match self {
-                    $(Self::$kind => const { &$fields },)*
-                }
+                const ALL: &[&[Field]] = &[$(&$fields),*];
+                ALL[self as usize]
             }
 
             /// The indices of the fields that can refer to nodes, in the order LLVM visits them to number nodes.

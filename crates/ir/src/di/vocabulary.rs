@@ -14,7 +14,6 @@ macro_rules! vocabularies {
         impl Vocabulary {
             /// The number that `name` stands for.
             pub fn value(self, name: &[u8]) -> Option<u64> {
-                let name = str::from_utf8(name).ok()?;
                 match self {
                     $(Self::$vocabulary => dw::$words::value(name),)*
                 }
@@ -82,22 +81,17 @@ impl Vocabulary {
     ///
     /// LLVM prints those bits last, as a number, if there are any or if there is no word at all.
     pub(crate) fn split_flags(self, bits: u64) -> (impl Iterator<Item = &'static str>, u64) {
-        let mut rest = bits;
-        let names = self.words().iter().filter_map(move |&(name, flag)| take_flag(&mut rest, flag).then_some(name));
-        let mut leftover = bits;
-        for &(_, flag) in self.words() {
-            take_flag(&mut leftover, flag);
+        let (mut rest, mut names) = (bits, smallvec::SmallVec::<[_; 8]>::new());
+        for &(name, flag) in self.words() {
+            if rest == 0 {
+                break;
+            } else if flag != 0 && rest & flag == flag {
+                rest &= !flag;
+                names.push(name);
+            }
         }
-        (names, leftover)
+        (names.into_iter(), rest)
     }
-}
-
-fn take_flag(bits: &mut u64, flag: u64) -> bool {
-    let is_present = flag != 0 && *bits & flag == flag;
-    if is_present {
-        *bits &= !flag;
-    }
-    is_present
 }
 
 /// The number of arguments after an operation in a `DIExpression`.

@@ -8,12 +8,13 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Module;
+use crate::arena::Arena;
 use crate::body::{Body, ParamData};
 use crate::constant::{ConstData, ConstKind};
 use crate::conv::CallingConv;
 use crate::global::{Function, GlobalData, GlobalKind};
 use crate::handle::{AttrList, Func, Global, Handle, Name, Node, Type};
-use crate::intern::{clone_in_place, lock};
+use crate::intern::lock;
 use crate::intrinsic::Intrinsic;
 use crate::types::Signature;
 
@@ -31,7 +32,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct GlobalTable {
-    entries: boxcar::Vec<Entry>,
+    entries: Arena<Entry>,
     order: Vec<Global>,
     by_name: FxHashMap<Name, Global>,
     /// Declarations made through `&Module`. They come after all of `order`, and join it at the next chance.
@@ -43,7 +44,7 @@ pub(super) struct GlobalTable {
 impl Clone for GlobalTable {
     fn clone(&self) -> Self {
         let recent = Mutex::new(lock(&self.recent).clone());
-        let entries = clone_in_place(&self.entries);
+        let entries = self.entries.clone();
         Self { entries, order: self.order.clone(), by_name: self.by_name.clone(), recent, ..*self }
     }
 }
@@ -51,11 +52,11 @@ impl Clone for GlobalTable {
 impl GlobalTable {
     #[inline]
     fn entry(&self, global: Global) -> &Entry {
-        self.entries.get(global.index()).expect("a handle belongs to the module that made it")
+        self.entries.get(global.index())
     }
 
     fn entry_mut(&mut self, global: Global) -> &mut Entry {
-        self.entries.get_mut(global.index()).expect("a handle belongs to the module that made it")
+        self.entries.get_mut(global.index())
     }
 
     #[inline]
@@ -98,7 +99,7 @@ impl Module {
 
     /// One more than the index of any global so far.
     pub fn global_bound(&self) -> usize {
-        self.globals.entries.count()
+        self.globals.entries.len()
     }
 
     /// A key that sorts globals into the order of [`Module::globals`].
@@ -337,6 +338,8 @@ impl Module {
     /// ranked by name, so that the order does not depend on which thread came first.
     pub fn edit_bodies<R>(&mut self, funcs: &[Func], edit: impl FnOnce(&Module, &mut [(Func, Body)]) -> R) -> R {
         self.globals.settle_recent();
+        self.globals.entries.settle();
+        self.settle_interned();
         self.resume_editing_bodies(funcs, edit)
     }
 
@@ -351,6 +354,7 @@ impl Module {
         let result = edit(self, &mut lent);
         lock(&self.globals.recent).sort_by(|&left, _, &right, _| self.bytes(left).cmp(self.bytes(right)));
         lent.into_iter().for_each(|(func, body)| self.set_body(func, body));
+        self.settle_interned();
         result
     }
 }

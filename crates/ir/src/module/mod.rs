@@ -138,6 +138,17 @@ impl Module {
         }
     }
 
+    /// Makes what has been interned so far quicker to look up.
+    fn settle_interned(&mut self) {
+        self.names.settle();
+        self.types.settle();
+        self.constants.settle();
+        self.attr_sets.settle();
+        self.attr_lists.settle();
+        self.nodes.settle();
+        self.attachments.settle();
+    }
+
     /// Interns a string of bytes.
     #[inline]
     pub fn name(&self, text: impl AsRef<[u8]>) -> Name {

@@ -10,9 +10,15 @@ use crate::value::{Value, ValueKind};
 
 impl Module {
     /// The type of an operand of `body`.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, body: &Body, value: impl Into<Value>) -> Type {
-        match value.into().kind() {
+        let value = value.into();
+        // The commonest case is worth a test of its own, ahead of the jump table.
+        value.as_inst().map_or_else(|| self.type_of_any(body, value), |inst| body[inst].ty)
+    }
+
+    fn type_of_any(&self, body: &Body, value: Value) -> Type {
+        match value.kind() {
             ValueKind::Inst(inst) => body[inst].ty,
             ValueKind::Param(param) => body[param].ty,
             ValueKind::Const(constant) => self.const_type(constant),

@@ -37,11 +37,16 @@ impl Printer<'_> {
     }
 
     pub(super) fn attr_comment(&mut self, set: AttrSet) {
+        if self.attr_comments.replay(set, &mut self.out) {
+            return;
+        }
+        let start = self.out.len();
         let mut attrs = self.in_print_order(set).take_while(|attr| attr.kind() != AttrKind::String).peekable();
         if attrs.peek().is_some() {
             self.put("; Function Attrs:");
             self.spaced_attrs(attrs);
             self.put("\n");
+            self.attr_comments.remember(set, &self.out[start..]);
         }
     }
 

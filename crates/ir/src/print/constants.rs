@@ -19,10 +19,15 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn constant(&mut self, constant: Const) {
         if !self.constants.replay(constant, &mut self.out) {
-            let start = self.out.len();
-            self.spell_constant(constant);
-            self.constants.remember(constant, &self.out[start..]);
+            self.new_constant(constant);
         }
+    }
+
+    #[cold]
+    fn new_constant(&mut self, constant: Const) {
+        let start = self.out.len();
+        self.spell_constant(constant);
+        self.constants.remember(constant, &self.out[start..]);
     }
 
     pub(super) fn global(&mut self, global: Global) {
@@ -33,7 +38,6 @@ impl Printer<'_> {
         }
     }
 
-    #[inline(never)]
     fn spell_constant(&mut self, constant: Const) {
         let ConstData { ty, kind } = self.module.constant(constant);
         match kind {
@@ -138,7 +142,7 @@ impl Printer<'_> {
                     locals.enter(module, body);
                     locals
                 });
-                locals.write(module, block.into(), &mut self.out);
+                locals.write_bare(block.into(), &mut self.out);
             }
             None => self.put("<erased>"),
         }

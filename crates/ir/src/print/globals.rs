@@ -177,7 +177,7 @@ impl Printer<'_> {
                     edges[edges.partition_point(|edge| edge.0 < block)..].iter().take_while(|edge| edge.0 == block);
                 self.label_with_predecessors(block, edges.map(|edge| edge.1));
             } else if body.name(block).is_some() {
-                self.locals.write(self.module, block.into(), &mut self.out);
+                self.locals.write_bare(block.into(), &mut self.out);
                 self.put(":\n");
             }
             for inst in body.block_insts(block) {
@@ -190,7 +190,7 @@ impl Printer<'_> {
 
     fn label_with_predecessors(&mut self, block: Block, predecessors: impl Iterator<Item = Block>) {
         let (start, mut predecessors) = (self.out.len(), predecessors.peekable());
-        self.locals.write(self.module, block.into(), &mut self.out);
+        self.locals.write_bare(block.into(), &mut self.out);
         self.put(": ");
         self.out.resize(self.out.len().max(start + COMMENT_COLUMN), b' ');
         self.put(if predecessors.peek().is_some() { "; preds = " } else { "; No predecessors!" });

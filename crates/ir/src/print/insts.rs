@@ -11,23 +11,31 @@ use crate::value::{Value, ValueKind};
 const CONTINUATION: &str = "\n          ";
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, value: Value) {
+        match self.locals.find(value) {
+            Some(label) => self.locals.write(label, &mut self.out),
+            None => self.unlabelled(value),
+        }
+    }
+
+    fn unlabelled(&mut self, value: Value) {
         match value.kind() {
             ValueKind::Const(constant) => self.constant(constant),
             ValueKind::Node(node) => self.node_ref(node),
             ValueKind::String(text) => self.quoted("!", text),
-            _ => {
-                self.put("%");
-                self.locals.write(self.module, value, &mut self.out);
-            }
+            _ => self.put("%<erased>"),
         }
     }
 
     fn typed(&mut self, body: &Body, value: Value) {
-        self.ty(self.module.type_of(body, value));
+        let label = self.locals.find(value);
+        self.ty(label.map_or_else(|| self.module.type_of(body, value), |label| label.ty));
         self.put(" ");
-        self.value(value);
+        match label {
+            Some(label) => self.locals.write(label, &mut self.out),
+            None => self.unlabelled(value),
+        }
     }
 
     fn typed_list(&mut self, body: &Body, values: &[Value]) {
@@ -81,7 +89,7 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn predicate(&mut self, op: Op) {
         let word = match op {
             Op::ICmp(predicate) => predicate.keyword(),
@@ -94,7 +102,7 @@ impl Printer<'_> {
     }
 
     /// What follows the operands.
-    #[inline]
+    #[inline(always)]
     pub(super) fn trailer(&mut self, op: Op, ty: Type) {
         match op {
             Op::Cast(_) | Op::VaArg => {
@@ -145,7 +153,9 @@ impl Printer<'_> {
             if matches!(data.op, Op::Load(access) | Op::Store(access) if access.ordering.is_some()) {
                 self.put(" atomic");
             }
-            self.flags(data.flags);
+            if !data.flags.is_empty() {
+                self.flags(data.flags);
+            }
             self.predicate(data.op);
             match data.op.as_call() {
                 Some(call) => self.call(body, inst, call, variadic),

@@ -1,109 +1,114 @@
-//! How the parameters, blocks and instructions of one body are spelled.
+//! How the parameters, blocks and instructions of one body are spelled. Each is spelled once, and then copied.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::text::Text;
+use super::text::{Snippet, Snippets, Text};
 use crate::body::Body;
-use crate::handle::{Block, Inst, Name, Param, SideTable, Type};
+use crate::handle::{HandleSet, Name, Type};
 use crate::module::Module;
-use crate::value::{Value, ValueKind};
+use crate::value::Value;
 
-#[derive(Clone, Copy, Default)]
-enum Label {
-    /// Erased or never placed, which the verifier reports.
-    #[default]
-    Missing,
-    Number(u32),
-    Named(Name),
-    /// A name that something earlier has, and the number that sets it apart.
-    Clashing(Name, u32),
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub(super) ty: Type,
+    /// With its `%`.
+    text: Snippet,
 }
 
 #[derive(Default)]
 pub(super) struct Locals {
-    params: SideTable<Param, Label>,
-    blocks: SideTable<Block, Label>,
-    insts: SideTable<Inst, Label>,
+    /// Under [`Value::local_place`]. What is erased or was never placed, which the verifier reports, has none.
+    labels: [Vec<Option<Label>>; 3],
+    texts: Snippets,
     next_number: u32,
-    names: FxHashSet<Name>,
-    clashes: Vec<(Value, Name)>,
+    names: Vec<Name>,
+    taken: HandleSet<Name>,
+    /// Those with a name that something earlier has.
+    clashes: Vec<(Value, Type, Name)>,
 }
 
 impl Locals {
     pub(super) fn enter(&mut self, module: &Module, body: &Body) {
-        self.params.clear();
-        self.blocks.clear();
-        self.insts.clear();
-        if !self.names.is_empty() {
-            self.names.clear();
-            self.names.shrink_to(1024);
+        for (labels, len) in self.labels.iter_mut().zip([body.inst_bound(), body.params().len(), body.block_bound()]) {
+            labels.clear();
+            labels.resize(len, None);
         }
+        self.texts.clear();
         self.next_number = 0;
         for param in body.params() {
-            self.params[param] = self.label(param.into(), body[param].name);
+            self.add(module, param.into(), body[param].ty, body[param].name);
         }
         for block in body.blocks() {
-            self.blocks[block] = self.label(block.into(), body.name(block));
+            self.add(module, block.into(), Type::LABEL, body.name(block));
             for inst in body.block_insts(block).filter(|&inst| body[inst].ty != Type::VOID) {
-                self.insts[inst] = self.label(inst.into(), body[inst].name);
+                self.add(module, inst.into(), body[inst].ty, body[inst].name);
             }
         }
         if !self.clashes.is_empty() {
             self.settle_clashes(module);
         }
+        self.texts.pad();
+        self.names.drain(..).for_each(|name| _ = self.taken.remove(name));
     }
 
-    #[inline]
-    fn label(&mut self, value: Value, name: Option<Name>) -> Label {
-        let Some(name) = name.filter(|&name| name != Name::EMPTY) else {
-            self.next_number += 1;
-            return Label::Number(self.next_number - 1);
-        };
-        if !self.names.insert(name) {
-            self.clashes.push((value, name));
+    #[inline(always)]
+    fn add(&mut self, module: &Module, value: Value, ty: Type, name: Option<Name>) {
+        match name.filter(|&name| name != Name::EMPTY) {
+            None => {
+                let number = self.next_number;
+                self.next_number += 1;
+                self.label(value, ty, |text| text.number(number.into()));
+            }
+            Some(name) if self.taken.insert(name) => {
+                self.names.push(name);
+                self.label(value, ty, |text| text.identifier(module.bytes(name)));
+            }
+            Some(name) => self.clashes.push((value, ty, name)),
         }
-        Label::Named(name)
+    }
+
+    #[inline(always)]
+    fn label(&mut self, value: Value, ty: Type, spell: impl FnOnce(&mut Vec<u8>)) {
+        let text = self.texts.add(|text| {
+            text.push(b'%');
+            spell(text);
+        });
+        let (kind, index) = value.local_place().expect("only locals get labels");
+        self.labels[kind][index] = Some(Label { ty, text });
     }
 
     fn settle_clashes(&mut self, module: &Module) {
         let mut taken: FxHashSet<Vec<u8>> = self.names.iter().map(|&name| module.bytes(name).to_vec()).collect();
-        let mut last_suffix = FxHashMap::<Name, u32>::default();
-        for (value, name) in std::mem::take(&mut self.clashes) {
+        let mut last_suffix = FxHashMap::<Name, u64>::default();
+        for (value, ty, name) in std::mem::take(&mut self.clashes) {
             let suffix = last_suffix.entry(name).or_default();
-            *suffix += 1;
-            while !taken.insert(numbered(module, name, *suffix)) {
+            loop {
                 *suffix += 1;
-            }
-            let label = Label::Clashing(name, *suffix);
-            match value.kind() {
-                ValueKind::Inst(inst) => self.insts[inst] = label,
-                ValueKind::Param(param) => self.params[param] = label,
-                ValueKind::Block(block) => self.blocks[block] = label,
-                _ => {}
+                let mut numbered = module.bytes(name).to_vec();
+                numbered.number(*suffix);
+                if !taken.contains(&numbered) {
+                    self.label(value, ty, |text| text.identifier(&numbered));
+                    taken.insert(numbered);
+                    break;
+                }
             }
         }
     }
 
-    /// Writes a local value without its `%`.
-    #[inline]
-    pub(super) fn write(&self, module: &Module, value: Value, out: &mut Vec<u8>) {
-        let label = match value.kind() {
-            ValueKind::Inst(inst) => self.insts[inst],
-            ValueKind::Param(param) => self.params[param],
-            ValueKind::Block(block) => self.blocks[block],
-            _ => Label::Missing,
-        };
-        match label {
-            Label::Number(number) => out.number(number.into()),
-            Label::Named(name) => out.identifier(module.bytes(name)),
-            Label::Clashing(name, suffix) => out.identifier(&numbered(module, name, suffix)),
-            Label::Missing => out.put("<erased>"),
-        }
+    /// The label of `value`, if it is a local that the body has.
+    #[inline(always)]
+    pub(super) fn find(&self, value: Value) -> Option<Label> {
+        let (kind, index) = value.local_place()?;
+        *self.labels[kind].get(index)?
     }
-}
 
-fn numbered(module: &Module, name: Name, suffix: u32) -> Vec<u8> {
-    let mut text = module.bytes(name).to_vec();
-    text.number(suffix.into());
-    text
+    #[inline(always)]
+    pub(super) fn write(&self, label: Label, out: &mut Vec<u8>) {
+        self.texts.copy(label.text, out);
+    }
+
+    /// Writes a local without its `%`.
+    pub(super) fn write_bare(&self, value: Value, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.find(value).map_or(b"<erased>", |label| &self.texts.get(label.text)[1..]));
+    }
 }

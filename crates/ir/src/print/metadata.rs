@@ -1,12 +1,61 @@
 //! Metadata: references, attachments, tuples and debug-info nodes.
 
+use std::sync::LazyLock;
+
 use super::numbering::{is_inline, ranked};
 use super::printer::Printer;
-use super::text::Text;
+use super::text::{Snippet, Snippets, Text};
 use crate::di::{self, Field, FieldType, Kind, Vocabulary, dw};
 use crate::handle::{Attachments, Node};
 use crate::metadata::NodeData;
+use crate::module::Module;
 use crate::value::{Metadata, MetadataKind};
+
+/// What printing needs of the fields of one kind.
+#[derive(Default)]
+struct Layout {
+    texts: Snippets,
+    /// `, name: ` and `name: `.
+    labels: Vec<[Snippet; 2]>,
+    /// One bit for each field that may be printed though it has its default.
+    defaults: u64,
+}
+
+static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| Kind::ALL.iter().map(|&kind| Layout::of(kind)).collect());
+
+impl Layout {
+    fn of(kind: Kind) -> Self {
+        let mut layout = Self::default();
+        for (index, field) in kind.fields().iter().enumerate() {
+            let label =
+                |comma| layout.texts.add(|text| [comma, field.name, ": "].iter().for_each(|part| text.put(part)));
+            layout.labels.push([", ", ""].map(label));
+            layout.defaults |= u64::from(field.always_printed || default_condition(kind, field).is_some()) << index;
+        }
+        layout.texts.pad();
+        layout
+    }
+}
+
+/// The fields that LLVM prints at their default only because of what another field holds.
+fn default_condition(kind: Kind, field: &Field) -> Option<fn(&Module, &NodeData) -> bool> {
+    fn number(module: &Module, operand: Option<Metadata>) -> u64 {
+        operand.and_then(|operand| module.md_as_number(operand)).unwrap_or(0) as u64
+    }
+    Some(match (kind, field.ty) {
+        (Kind::Subprogram, _) if field.name == "virtualIndex" => |module, data| {
+            let flags = data.operand(const { Kind::Subprogram.field_index("spFlags").expect("it has flags") });
+            number(module, flags) & (dw::DISPFlagVirtual | dw::DISPFlagPureVirtual) != 0
+        },
+        (Kind::DerivedType, FieldType::Bool) => |_, data| {
+            data.operand(const { Kind::DerivedType.field_index("ptrAuthKey").expect("it has a key") }).is_some()
+        },
+        (Kind::FixedPointType, FieldType::WideInt) => {
+            |module, data| Vocabulary::FixedPointKind.name(number(module, data.field("kind"))) == Some("Rational")
+        }
+        _ => return None,
+    })
+}
 
 impl Printer<'_> {
     #[inline]
@@ -70,17 +119,19 @@ impl Printer<'_> {
     }
 
     fn fields(&mut self, kind: Kind, data: &NodeData) {
+        let layout = &LAYOUTS[kind as usize];
+        let given = data.operands.iter().take(layout.labels.len()).rev();
+        let mut left = given.fold(0u64, |bits, operand| bits << 1 | u64::from(operand.is_some())) | layout.defaults;
         let mut first = true;
-        for (field, &operand) in kind.fields().iter().zip(&data.operands) {
-            if operand.is_none() && !field.always_printed && !self.prints_default(kind, field, data) {
-                continue;
+        while left != 0 {
+            let index = left.trailing_zeros() as usize;
+            left &= left - 1;
+            let (field, Some(&operand)) = (&kind.fields()[index], data.operands.get(index)) else { break };
+            let prints_default = || default_condition(kind, field).is_some_and(|holds| holds(self.module, data));
+            if operand.is_some() || field.always_printed || prints_default() {
+                layout.texts.copy(layout.labels[index][usize::from(std::mem::take(&mut first))], &mut self.out);
+                self.field_value(field, operand);
             }
-            if !std::mem::take(&mut first) {
-                self.put(", ");
-            }
-            self.put(field.name);
-            self.put(": ");
-            self.field_value(field, operand);
         }
         if let Some(rest @ [_, ..]) = data.operands.get(kind.fields().len()..) {
             self.put(", operands: ");
@@ -88,23 +139,11 @@ impl Printer<'_> {
         }
     }
 
-    /// The fields that LLVM prints at their default only because of what another field holds.
-    #[inline]
-    fn prints_default(&self, kind: Kind, field: &Field, data: &NodeData) -> bool {
-        let number = |name| data.field(name).and_then(|operand| self.module.md_as_number(operand)).unwrap_or(0) as u64;
-        let is_rational = || Vocabulary::FixedPointKind.name(number("kind")) == Some("Rational");
-        match (kind, field.ty) {
-            (Kind::Subprogram, FieldType::Unsigned { .. }) => {
-                field.name == "virtualIndex" && number("spFlags") & (dw::DISPFlagVirtual | dw::DISPFlagPureVirtual) != 0
-            }
-            (Kind::DerivedType, FieldType::Bool) => data.field("ptrAuthKey").is_some(),
-            (Kind::FixedPointType, FieldType::WideInt) => is_rational(),
-            _ => false,
-        }
-    }
-
     #[inline]
     fn field_value(&mut self, field: &Field, operand: Option<Metadata>) {
+        if let Some(node) = operand.and_then(Metadata::as_node).filter(|_| field.ty == FieldType::Node) {
+            return self.node_ref(node);
+        }
         let module = self.module;
         let number = || operand.map_or(Some(field.default.into()), |operand| module.md_as_number(operand));
         match (field.ty, operand.map(Metadata::kind)) {
@@ -120,6 +159,7 @@ impl Printer<'_> {
                     self.numbered(if rest == bits { "" } else { " | " }, rest, "");
                 }
             }
+            (_, Some(MetadataKind::Number(number))) => self.out.number(number.into()),
             (FieldType::Node, _) | (_, Some(_)) => self.metadata(operand),
             (_, None) => self.out.signed(field.default.into()),
         }

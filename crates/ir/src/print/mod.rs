@@ -13,6 +13,7 @@ mod numbering;
 mod printer;
 mod speller;
 mod struct_order;
+mod survey;
 mod text;
 mod types;
 

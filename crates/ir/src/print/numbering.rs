@@ -5,7 +5,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::struct_order::StructOrder;
+use super::survey::first_mentions;
 use crate::body::Body;
+use crate::constant::ConstKind;
 use crate::di;
 use crate::global::GlobalKind;
 use crate::handle::{Attachments, AttrList, AttrSet, Func, Global, HandleSet, Inst, Name, Node, SideTable, Type};
@@ -13,7 +15,7 @@ use crate::metadata::Attachment;
 use crate::module::Module;
 use crate::op::Op;
 use crate::types::TypeKind;
-use crate::value::Metadata;
+use crate::value::{Const, Metadata};
 
 #[derive(Default)]
 pub(super) struct Numbering {
@@ -50,13 +52,16 @@ impl Numbering {
             stack: Vec::new(),
             seen_attachments: HandleSet::default(),
             seen_attrs: HandleSet::default(),
+            nodes_have_types: false,
         };
         walk.sort_globals();
-        walk.number_module();
+        let mentions = first_mentions(module, &walk.numbering.functions);
+        walk.number_module(&mentions);
         let mut numbering = walk.numbering;
         if module.has_named_types() {
             let variables = numbering.variables.iter().chain(&numbering.aliases).chain(&numbering.ifuncs).copied();
-            for ty in StructOrder::find(module, variables, &numbering.functions, &numbering.nodes) {
+            let nodes = walk.nodes_have_types.then_some(&numbering.nodes[..]);
+            for ty in StructOrder::find(module, variables, &numbering.functions, &mentions, nodes) {
                 match module.ty(ty) {
                     TypeKind::Named(named) if named.name().is_some() => numbering.named_structs.push(ty),
                     _ => drop(numbering.unnamed_structs.insert(ty)),
@@ -78,6 +83,8 @@ struct Walk<'a> {
     stack: Vec<Node>,
     seen_attachments: HandleSet<Attachments>,
     seen_attrs: HandleSet<AttrList>,
+    /// Whether a node may hold a constant that leads to a named struct.
+    nodes_have_types: bool,
 }
 
 impl Walk<'_> {
@@ -99,7 +106,7 @@ impl Walk<'_> {
         numbering.unnamed_globals = all.filter(|&global| module[global].name().is_none()).zip(0..).collect();
     }
 
-    fn number_module(&mut self) {
+    fn number_module(&mut self, mentions: &[Vec<Inst>]) {
         let module = self.module;
         for global in [&self.numbering.variables[..], &self.numbering.ifuncs[..]].concat() {
             self.attachments(module[global].attachments);
@@ -112,10 +119,10 @@ impl Walk<'_> {
         for &func in &functions {
             self.attr_list(module.function(func).attrs);
         }
-        for func in functions {
+        for (func, insts) in functions.into_iter().zip(mentions) {
             self.attachments(module[func].attachments);
             if let Some(body) = module.body(func) {
-                body.insts().for_each(|inst| self.inst(body, inst));
+                insts.iter().for_each(|&inst| self.inst(body, inst));
             }
         }
     }
@@ -160,25 +167,36 @@ impl Walk<'_> {
 
     /// Numbers `root` and then, depth first, what it mentions.
     fn node(&mut self, root: Node) {
-        let Numbering { nodes, node_numbers, .. } = &mut self.numbering;
-        self.stack.push(root);
-        while let Some(node) = self.stack.pop() {
+        let (module, Numbering { nodes, node_numbers, .. }) = (self.module, &mut self.numbering);
+        let mut next = Some(root);
+        while let Some(node) = next.take().or_else(|| self.stack.pop()) {
             if node_numbers[node].is_some() {
                 continue;
             }
-            let data = self.module.node(node);
+            let data = module.node(node);
             if is_inline(data.kind) {
+                self.nodes_have_types |= data.is(di::Kind::ArgList);
                 continue;
             }
             nodes.push(node);
             node_numbers[node] = std::num::NonZeroU32::new(nodes.len() as u32);
+            let mut meet = |operand: Metadata| match operand.as_node() {
+                Some(node) if node_numbers[node].is_none() => self.stack.push(node),
+                Some(_) => {}
+                None => self.nodes_have_types |= operand.as_const().is_some_and(|constant| has_types(module, constant)),
+            };
             match data.kind {
-                None | Some(di::Kind::Generic) => self.stack.extend(data.nodes().rev()),
+                None | Some(di::Kind::Generic) => {
+                    data.operands.iter().rev().flatten().for_each(|&operand| meet(operand))
+                }
                 Some(kind) => {
-                    let fields = kind.numbering_order().iter().rev().filter_map(|&field| data.operand(field.into()));
-                    self.stack.extend(fields.filter_map(Metadata::as_node));
+                    kind.numbering_order().iter().rev().filter_map(|&field| data.operand(field.into())).for_each(meet);
                 }
             }
         }
     }
+}
+
+fn has_types(module: &Module, constant: Const) -> bool {
+    !matches!(module.constant(constant).kind, ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Global(_))
 }

@@ -20,6 +20,7 @@ pub(super) struct Printer<'a> {
     pub(super) constants: Memo<Const>,
     pub(super) attr_sets: Memo<AttrSet>,
     pub(super) attachment_lists: Memo<Attachments>,
+    pub(super) attr_comments: Memo<AttrSet>,
 }
 
 impl<'a> Printer<'a> {
@@ -34,6 +35,7 @@ impl<'a> Printer<'a> {
             constants: Memo::default(),
             attr_sets: Memo::default(),
             attachment_lists: Memo::default(),
+            attr_comments: Memo::default(),
         }
     }
 

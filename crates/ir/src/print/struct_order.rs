@@ -3,7 +3,7 @@
 use crate::attr::Attr;
 use crate::body::Body;
 use crate::constant::ConstKind;
-use crate::handle::{Attachments, AttrList, Func, Global, HandleSet, Node, Type};
+use crate::handle::{Attachments, AttrList, Func, Global, HandleSet, Inst, Node, Type};
 use crate::module::Module;
 use crate::op::Op;
 use crate::types::TypeKind;
@@ -12,6 +12,7 @@ use crate::value::{Const, Metadata, MetadataKind};
 pub(super) struct StructOrder<'a> {
     module: &'a Module,
     found: Vec<Type>,
+    enters_nodes: bool,
     pending: Vec<Metadata>,
     seen_types: HandleSet<Type>,
     seen_constants: HandleSet<Const>,
@@ -20,15 +21,18 @@ pub(super) struct StructOrder<'a> {
 }
 
 impl<'a> StructOrder<'a> {
+    /// `mentions` are the instructions of each function that matter. `nodes` is `None` if no node leads to a type.
     pub(super) fn find(
         module: &'a Module,
         others: impl Iterator<Item = Global>,
         functions: &[Func],
-        nodes: &[Node],
+        mentions: &[Vec<Inst>],
+        nodes: Option<&[Node]>,
     ) -> Vec<Type> {
         let mut order = Self {
             module,
             found: Vec::new(),
+            enters_nodes: nodes.is_some(),
             pending: Vec::new(),
             seen_types: HandleSet::default(),
             seen_constants: HandleSet::default(),
@@ -36,13 +40,13 @@ impl<'a> StructOrder<'a> {
             seen_attrs: HandleSet::default(),
         };
         others.for_each(|global| order.global(global));
-        for &func in functions {
+        for (&func, insts) in functions.iter().zip(mentions) {
             order.global(func.into());
-            module.body(func).into_iter().for_each(|body| order.body(body));
+            module.body(func).into_iter().for_each(|body| order.body(body, insts));
         }
         // LLVM stops after named metadata, and so leaves out a type that only a global's attachment mentions.
         let named = module.all_named_metadata().flat_map(|(_, nodes)| nodes);
-        named.chain(nodes).for_each(|&node| order.operand(node.into()));
+        named.chain(nodes.unwrap_or_default()).for_each(|&node| order.operand(node.into()));
         order.found
     }
 
@@ -53,8 +57,8 @@ impl<'a> StructOrder<'a> {
         data.kind.operands().for_each(|operand| self.operand(operand.into()));
     }
 
-    fn body(&mut self, body: &Body) {
-        for inst in body.insts() {
+    fn body(&mut self, body: &Body, insts: &[Inst]) {
+        for &inst in insts {
             let data = &body[inst];
             self.ty(data.ty);
             for operand in body.operands(inst).iter().filter_map(|operand| operand.as_metadata()) {
@@ -114,7 +118,7 @@ impl<'a> StructOrder<'a> {
         let mut next = Some(root);
         while let Some(operand) = next {
             match operand.kind() {
-                MetadataKind::Node(node) if self.seen_nodes.insert(node) => {
+                MetadataKind::Node(node) if self.enters_nodes && self.seen_nodes.insert(node) => {
                     self.pending.extend(self.module.node(node).operands.iter().rev().flatten());
                 }
                 MetadataKind::Const(constant)

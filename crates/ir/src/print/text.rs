@@ -20,16 +20,39 @@ fn escape(out: &mut Vec<u8>, byte: u8) {
 }
 
 fn is_bare(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'.') | (byte == b'_')
+    static BARE: [bool; 256] = {
+        let (mut bare, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            bare[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
+            byte += 1;
+        }
+        bare
+    };
+    BARE[usize::from(byte)]
 }
 
 fn is_plain(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
 }
 
-/// Without an early exit, so that it is vectorised.
+/// Without an early exit, so that it is unrolled or vectorised.
 fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
     bytes.iter().fold(true, |all, &byte| all & test(byte))
+}
+
+/// One digit in each byte, the first in the lowest. Each step halves all groups at once, dividing by multiplying.
+#[inline(always)]
+fn eight_digits(number: u32) -> u64 {
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
+    tens | (twos - 10 * tens) << 8
+}
+
+#[cold]
+fn put_long_number(out: &mut Vec<u8>, number: u64) {
+    out.put(&number.to_string());
 }
 
 impl Text for Vec<u8> {
@@ -41,15 +64,17 @@ impl Text for Vec<u8> {
     #[inline]
     fn number(&mut self, number: u64) {
         if number >= 100_000_000 {
-            return self.put(&number.to_string());
+            return put_long_number(self, number);
         }
-        // The digits are gathered in a register, so that one copy of fixed size appends them.
-        let (mut rest, mut digits, mut len) = (number as u32, 0u64, 0);
-        while len == 0 || rest != 0 {
-            (digits, rest, len) = (digits << 8 | u64::from(b'0' + (rest % 10) as u8), rest / 10, len + 1);
+        if number < 10 {
+            return self.push(b'0' + number as u8);
         }
-        self.extend_from_slice(&digits.to_le_bytes());
-        self.truncate(self.len() - 8 + len);
+        let digits = eight_digits(number as u32);
+        // The last digit stays even if it is 0.
+        let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+        let end = self.len() + 8 - zeros;
+        self.extend_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes());
+        self.truncate(end);
     }
 
     fn signed(&mut self, number: i128) {
@@ -95,42 +120,104 @@ impl Text for Vec<u8> {
     }
 }
 
+/// A piece of text in [`Snippets`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Snippet {
+    start: u32,
+    len: u32,
+}
+
+/// Pieces of text, kept end to end.
+#[derive(Default)]
+pub(super) struct Snippets(Vec<u8>);
+
+impl Snippets {
+    /// A copy of this fixed size needs no call.
+    const SHORT: usize = 32;
+
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Snippet {
+        let start = self.0.len();
+        write(&mut self.0);
+        Snippet { start: start as u32, len: (self.0.len() - start) as u32 }
+    }
+
+    /// Makes the last pieces as quick to copy as the others.
+    pub(super) fn pad(&mut self) {
+        self.0.extend_from_slice(&[0; Self::SHORT]);
+    }
+
+    pub(super) fn get(&self, snippet: Snippet) -> &[u8] {
+        &self.0[snippet.start as usize..][..snippet.len as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn copy(&self, snippet: Snippet, out: &mut Vec<u8>) {
+        let (start, len) = (snippet.start as usize, snippet.len as usize);
+        match self.0.get(start..start + Self::SHORT) {
+            Some(padded) if len <= Self::SHORT && out.capacity() - out.len() >= Self::SHORT => {
+                let end = out.len() + len;
+                out.extend_from_slice(padded);
+                out.truncate(end);
+            }
+            _ => self.copy_exactly(snippet, out),
+        }
+    }
+
+    #[inline(never)]
+    fn copy_exactly(&self, snippet: Snippet, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.get(snippet));
+    }
+}
+
 /// The text of handles that have been printed before.
 pub(super) struct Memo<H> {
-    spans: SideTable<H, (u32, u32)>,
-    text: Vec<u8>,
+    known: SideTable<H, Snippet>,
+    texts: Snippets,
 }
 
 impl<H: Handle> Default for Memo<H> {
     fn default() -> Self {
-        Self { spans: SideTable::default(), text: Vec::new() }
+        Self { known: SideTable::default(), texts: Snippets::default() }
     }
 }
 
 impl<H: Handle> Memo<H> {
-    const SHORT: usize = 32;
     const LONGEST: usize = 1024;
 
     /// Appends the text of `handle`, if it is remembered.
-    #[inline]
+    #[inline(always)]
     pub(super) fn replay(&self, handle: H, out: &mut Vec<u8>) -> bool {
-        let (start, len) = self.spans[handle];
-        let (text, len) = (&self.text[start as usize..], len as usize);
-        match text.first_chunk::<32>() {
-            // A copy of fixed size needs no call.
-            Some(chunk) if len <= Self::SHORT => {
-                out.extend_from_slice(chunk);
-                out.truncate(out.len() - Self::SHORT + len);
-            }
-            _ => out.extend_from_slice(&text[..len]),
+        let snippet = self.known[handle];
+        if snippet.len != 0 {
+            self.texts.copy(snippet, out);
         }
-        len != 0
+        snippet.len != 0
     }
 
     pub(super) fn remember(&mut self, handle: H, text: &[u8]) {
-        if text.len() <= Self::LONGEST && self.text.len() < 1 << 30 {
-            self.spans[handle] = (self.text.len() as u32, text.len() as u32);
-            self.text.extend_from_slice(text);
+        if text.len() <= Self::LONGEST && self.texts.0.len() < 1 << 30 {
+            self.known[handle] = self.texts.add(|all| all.extend_from_slice(text));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Text;
+
+    #[test]
+    fn numbers_are_spelled_as_the_standard_library_does() {
+        // Each half is divided on its own, so this gives both every value.
+        let halves = (0..10_000).flat_map(|half| [half, half * 10_000, half * 10_001]);
+        for number in halves.chain([100_000_000, u64::MAX]) {
+            let mut text = b"x".to_vec();
+            text.number(number);
+            assert_eq!(text, format!("x{number}").as_bytes());
         }
     }
 }

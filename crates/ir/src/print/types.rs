@@ -5,16 +5,20 @@ use crate::handle::{Handle, Type};
 use crate::types::{StructBody, TypeKind};
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, ty: Type) {
         if !self.types.replay(ty, &mut self.out) {
-            let start = self.out.len();
-            self.spell_type(ty);
-            self.types.remember(ty, &self.out[start..]);
+            self.new_type(ty);
         }
     }
 
     #[cold]
+    fn new_type(&mut self, ty: Type) {
+        let start = self.out.len();
+        self.spell_type(ty);
+        self.types.remember(ty, &self.out[start..]);
+    }
+
     fn spell_type(&mut self, ty: Type) {
         match self.module.ty(ty) {
             TypeKind::Void => self.put("void"),

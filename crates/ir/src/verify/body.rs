@@ -73,13 +73,14 @@ impl Verifier<'_> {
     }
 
     fn check_block(&mut self, func: Func, body: &Body, block: Block) {
+        self.ssa.enter_block();
         for inst in body.block_insts(block) {
             let InstData { ref op, ty, flags, loc, attachments, .. } = body[inst];
             let operation = Operation { module: self.module, body, op, ty, flags, operands: body.operands(inst) };
             let at = Placed { func, block, inst, operation };
             let verdict = self.check_inst(&at);
             self.report(at.site(), verdict);
-            self.ssa.define(inst);
+            self.ssa.define(inst, &body[inst]);
             if loc.is_some() || attachments != Attachments::NONE || self.debug.expects_locations() {
                 self.check_inst_debug_info(&at);
             }
@@ -110,15 +111,16 @@ impl Verifier<'_> {
     #[inline]
     fn check_operands(&mut self, at: &Placed<'_>) -> Verdict {
         let takes_anything = || at.op.as_call().is_some() || at.op.is_exception_pad();
-        let mut undominated = None;
+        let (is_phi, mut undominated) = (at.op.is_phi(), None);
         for (position, &operand) in at.operands.iter().enumerate() {
+            if operand.as_inst().is_some_and(|definition| self.ssa.is_plainly_available(definition, is_phi)) {
+                continue;
+            }
             ensure!(shape::is_present(at.body, operand), MissingOperand { position });
             match operand.kind() {
                 ValueKind::Inst(definition) => {
                     ensure!(at.body[definition].ty != Type::VOID, MalformedOperands);
-                    if !self.ssa.is_plainly_available(at, definition) {
-                        undominated.get_or_insert(position);
-                    }
+                    undominated.get_or_insert(position);
                 }
                 ValueKind::Param(_) => {}
                 ValueKind::Const(constant) => {

@@ -9,18 +9,22 @@
 use super::body::Placed;
 use super::types::{TypeClass, expect_type};
 use super::{Fault, Verdict};
-use crate::body::Body;
+use crate::body::{Body, InstData};
 use crate::cfg::Cfg;
 use crate::dominators::Dominators;
 use crate::handle::{Block, Handle, Inst, SideTable, Type};
 use crate::op::Op;
 use crate::value::Value;
 
+/// Stands for the entry, whose results are available in all blocks.
+const EVERYWHERE: u32 = u32::MAX;
+
 /// The graph and the tree are built when a body first needs them, which many never do.
 #[derive(Clone, Default)]
 pub(super) struct Tables {
-    /// The instructions that the walk has passed.
-    defined: Vec<bool>,
+    /// For each result that the walk has passed, the number of its block in the walk, or [`EVERYWHERE`]. Others have 0.
+    defined: Vec<u32>,
+    block_number: u32,
     has_graph: bool,
     cfg: Cfg,
     cfg_is_current: bool,
@@ -35,14 +39,22 @@ pub(super) struct Tables {
 impl Tables {
     pub(super) fn enter(&mut self, body: &Body, has_graph: bool) {
         self.defined.clear();
-        self.defined.resize(body.inst_bound(), false);
+        self.defined.resize(body.inst_bound(), 0);
+        self.block_number = 0;
         self.leaders.clear();
         (self.has_graph, self.cfg_is_current, self.dominators_are_current) = (has_graph, false, false);
     }
 
+    pub(super) fn enter_block(&mut self) {
+        self.block_number += 1;
+    }
+
     #[inline]
-    pub(super) fn define(&mut self, inst: Inst) {
-        self.defined[inst.index()] = true;
+    pub(super) fn define(&mut self, inst: Inst, data: &InstData) {
+        if data.ty != Type::VOID {
+            let is_everywhere = self.block_number == 1 && !data.op.is_terminator();
+            self.defined[inst.index()] = if is_everywhere { EVERYWHERE } else { self.block_number };
+        }
     }
 
     /// The first instruction of `block` that is neither a phi nor debug info.
@@ -57,13 +69,11 @@ impl Tables {
         }
     }
 
-    /// Whether `definition` can be seen to dominate `at` without the tree: it came earlier in this block or the entry.
+    /// Whether `definition` is a result that needs no tree to be used here: it came earlier in this block or the entry.
     #[inline]
-    pub(super) fn is_plainly_available(&self, at: &Placed<'_>, definition: Inst) -> bool {
-        let home = at.body.block_of(definition);
-        self.defined[definition.index()]
-            && ((home == at.block && !at.op.is_phi())
-                || (home == at.body.entry() && !at.body[definition].op.is_terminator()))
+    pub(super) fn is_plainly_available(&self, definition: Inst, by_phi: bool) -> bool {
+        let least = if by_phi { EVERYWHERE } else { self.block_number };
+        self.defined.get(definition.index()).is_some_and(|&number| number >= least)
     }
 
     /// Checks the operands from position `first` on.
@@ -99,7 +109,7 @@ impl Tables {
                 || self.dominators.dominates_edge((home, normal), block);
         }
         if home == block && predecessor.is_none() {
-            return self.defined[definition.index()] || !self.cfg.is_reachable(block);
+            return self.defined[definition.index()] != 0 || !self.cfg.is_reachable(block);
         }
         self.dominators.dominates(home, block)
     }
