@@ -8,6 +8,7 @@ use crate::locals::Clash;
 use crate::parser::{Parser, Scope};
 use crate::skim::skip_brackets;
 use crate::unit::SkippedBody;
+use crate::window;
 
 impl<'u, 't> Parser<'u, 't> {
     /// The module, for longer than the parser is borrowed.
@@ -120,6 +121,7 @@ impl<'u, 't> Parser<'u, 't> {
         Ok(data.op.is_terminator())
     }
 
+    #[inline(never)]
     fn inst_attachments(&mut self, data: &mut InstData) -> Parsed<()> {
         let mut attachments = SmallVec::<[Attachment; 2]>::new();
         while self.eat(b',') {
@@ -132,15 +134,27 @@ impl<'u, 't> Parser<'u, 't> {
                 attachments.push(attachment);
             }
         }
-        data.attachments = self.attachment_list(attachments);
+        if !attachments.is_empty() {
+            data.attachments = self.attachment_list(attachments);
+        }
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn value(&mut self, ty: Type) -> Parsed<Value> {
-        if self.peek() != b'%' {
-            return self.constant(ty).map(Value::from);
+        let [b'%', rest @ ..] = self.rest() else { return self.constant(ty).map(Value::from) };
+        if let Some((number, len)) = window::short_number(rest)
+            && let Some(value) = self.locals.symbols.numbered(number)
+            && self.type_of(value) == ty
+        {
+            self.advance(1 + len);
+            return Ok(value);
         }
+        self.any_local(ty)
+    }
+
+    #[inline(never)]
+    fn any_local(&mut self, ty: Type) -> Parsed<Value> {
         let (at, ident) = (self.at, self.ident()?);
         match self.locals.symbols.get(&ident) {
             Some(value) if self.type_of(value) == ty => Ok(value),

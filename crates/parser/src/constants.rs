@@ -10,6 +10,7 @@ use crate::cursor::Ident;
 use crate::error::{Fault, Parsed};
 use crate::parser::{BlockAddress, Parser};
 use crate::unit::Forward;
+use crate::window;
 
 impl Parser<'_, '_> {
     pub(crate) fn typed_constant(&mut self) -> Parsed<Const> {
@@ -17,8 +18,22 @@ impl Parser<'_, '_> {
         self.constant(ty)
     }
 
-    #[inline]
     pub(crate) fn constant(&mut self, ty: Type) -> Parsed<Const> {
+        let short = if matches!(self.peek(), b'@' | b'<' | b's') { None } else { window::short_token(self.rest()) };
+        let Some((spelling, len)) = short else { return self.long_constant(ty) };
+        if let Some(&constant) = self.caches.short_constants.get(&(ty, spelling)) {
+            self.advance(len);
+            return Ok(constant);
+        }
+        let (start, constant) = (self.cursor, self.long_constant(ty)?);
+        if start.peek_literal().len() == len && self.has_read_just(start, len) {
+            self.caches.short_constants.insert((ty, spelling), constant);
+        }
+        Ok(constant)
+    }
+
+    #[inline(never)]
+    fn long_constant(&mut self, ty: Type) -> Parsed<Const> {
         let spelling = match self.peek() {
             b'@' => return self.global_address(ty),
             b'<' => self.peek_through(b'>'),
@@ -35,16 +50,14 @@ impl Parser<'_, '_> {
     }
 
     /// Reads a constant, and remembers it if it is exactly the next `len` bytes.
+    #[inline(never)]
     fn new_constant(&mut self, ty: Type, len: usize) -> Parsed<Const> {
-        let mut guess = self.cursor;
-        let (at, constant) = (self.at, self.any_constant(ty)?);
+        let (start, constant) = (self.cursor, self.any_constant(ty)?);
         if self.module().const_type(constant) != ty {
-            return Err(self.wrong_type(at, self.module().const_type(constant), ty));
+            return Err(self.wrong_type(start.at, self.module().const_type(constant), ty));
         }
-        let spelling = &guess.rest()[..len];
-        guess.advance(len);
-        if guess.at == self.at {
-            self.caches.constants.insert((ty, spelling), constant);
+        if self.has_read_just(start, len) {
+            self.caches.constants.insert((ty, &start.rest()[..len]), constant);
         }
         Ok(constant)
     }
@@ -321,51 +334,6 @@ impl Parser<'_, '_> {
         }
         Ok(module.intern_const(ty, ConstKind::Expr(Box::new(expr))))
     }
-
-    /// Those of the `allowed` flags that are next, in any order.
-    #[inline]
-    pub(crate) fn flags(&mut self, allowed: Flags) -> Flags {
-        let mut flags = Flags::empty();
-        // Most types start otherwise, which spares looking at the word.
-        while matches!(
-            (self.peek(), self.peek_at(1)),
-            (b'n' | b'e' | b'r' | b'a' | b'c' | b's' | b'w', _)
-                | (b'i', b'n')
-                | (b'd', b'i')
-                | (b'f', b'a')
-                | (b'v', b'o')
-        ) && let Some(flag) = self.keyword(|word| flag(word).filter(|&flag| allowed.contains(flag)))
-        {
-            flags |= flag;
-        }
-        flags
-    }
-}
-
-fn flag(word: &[u8]) -> Option<Flags> {
-    Some(match word {
-        b"nuw" => Flags::NUW,
-        b"nsw" => Flags::NSW,
-        b"nusw" => Flags::NUSW,
-        b"inbounds" => Flags::GEP_INBOUNDS,
-        b"exact" => Flags::EXACT,
-        b"disjoint" => Flags::DISJOINT,
-        b"nneg" => Flags::NNEG,
-        b"samesign" => Flags::SAMESIGN,
-        b"fast" => Flags::FAST,
-        b"reassoc" => Flags::REASSOC,
-        b"nnan" => Flags::NNAN,
-        b"ninf" => Flags::NINF,
-        b"nsz" => Flags::NSZ,
-        b"arcp" => Flags::ARCP,
-        b"contract" => Flags::CONTRACT,
-        b"afn" => Flags::AFN,
-        b"weak" => Flags::WEAK,
-        b"volatile" => Flags::VOLATILE,
-        b"inalloca" => Flags::INALLOCA,
-        b"swifterror" => Flags::SWIFTERROR,
-        _ => return None,
-    })
 }
 
 /// An integer literal, wrapped to `width` bits.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Fault, Parsed};
+use crate::window;
 
 const SPACE: u8 = 1;
 const WORD: u8 = 2;
@@ -78,14 +79,30 @@ impl<'t> Cursor<'t> {
     /// Steps over `len` bytes and the space after them.
     #[inline(always)]
     pub(crate) fn advance(&mut self, len: usize) {
-        self.at += len;
-        self.at += usize::from(self.peek() == b' ');
-        if is(SPACE | COMMENT, self.peek()) {
+        let end = self.at + len;
+        let is_token = |at: usize| self.text.get(at).is_some_and(|&byte| !is(SPACE | COMMENT, byte));
+        if self.text.get(end) == Some(&b' ') && is_token(end + 1) {
+            self.at = end + 1;
+        } else if is_token(end) {
+            self.at = end;
+        } else {
+            self.at = end;
             self.skip_space();
         }
     }
 
+    #[inline(never)]
     pub(crate) fn skip_space(&mut self) {
+        match *self.rest() {
+            // These two are how nearly every line ends.
+            [b'\n', b' ', b' ', next, ..] if !is(SPACE | COMMENT, next) => self.at += 3,
+            [b'\n', b'!', ..] => self.at += 1,
+            _ => self.skip_any_space(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_any_space(&mut self) {
         loop {
             self.at += self.span_of(0, |byte| is(SPACE, byte));
             match comment_len(self.rest()) {
@@ -100,6 +117,18 @@ impl<'t> Cursor<'t> {
     fn span_of(&self, skip: usize, test: impl Fn(u8) -> bool) -> usize {
         let rest = self.text.get(self.at + skip..).unwrap_or_default();
         rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len())
+    }
+
+    /// As [`Self::span_of`], but quicker and more code: eight bytes need one test of the bounds.
+    #[inline(always)]
+    fn long_span_of(&self, skip: usize, test: impl Fn(u8) -> bool) -> usize {
+        let chunks = self.rest()[skip..].as_chunks::<8>().0;
+        for (passed, chunk) in chunks.iter().enumerate() {
+            if let Some(len) = chunk.iter().position(|&byte| !test(byte)) {
+                return 8 * passed + len;
+            }
+        }
+        8 * chunks.len() + self.span_of(skip + 8 * chunks.len(), test)
     }
 
     #[inline(always)]
@@ -182,6 +211,17 @@ impl<'t> Cursor<'t> {
     /// A decimal number that fits `T`.
     #[inline(always)]
     pub(crate) fn number<T: TryFrom<u64>>(&mut self) -> Parsed<T> {
+        if let Some((number, len)) = window::short_number(self.rest())
+            && let Ok(number) = T::try_from(number.into())
+        {
+            self.advance(len);
+            return Ok(number);
+        }
+        self.any_number()
+    }
+
+    #[cold]
+    fn any_number<T: TryFrom<u64>>(&mut self) -> Parsed<T> {
         let (mut number, mut len) = (0u64, 0);
         while let digit @ 0..=9 = self.peek_at(len).wrapping_sub(b'0') {
             let next = number.checked_mul(10).and_then(|tens| tens.checked_add(digit.into()));
@@ -217,7 +257,7 @@ impl<'t> Cursor<'t> {
     /// The integer or float literal ahead.
     #[inline(always)]
     pub(crate) fn peek_literal(&self) -> &'t [u8] {
-        &self.rest()[..self.span_of(0, |byte| is(NAME, byte) || byte == b'+')]
+        &self.rest()[..self.long_span_of(0, |byte| is(NAME, byte) || byte == b'+')]
     }
 
     /// `"text"`, without its escapes.
@@ -226,6 +266,11 @@ impl<'t> Cursor<'t> {
             return Err(self.expected("a string"));
         }
         let inside = &self.rest()[1..];
+        let plain = memchr::memchr2(b'"', b'\\', inside).unwrap_or(inside.len());
+        if inside.get(plain) == Some(&b'"') {
+            self.advance(plain + 2);
+            return Ok(Cow::Borrowed(&inside[..plain]));
+        }
         let len = memchr::memchr(b'"', inside).ok_or_else(|| self.fault("this string is never closed"))?;
         self.advance(len + 2);
         Ok(unescape(&inside[..len]))
@@ -240,7 +285,7 @@ impl<'t> Cursor<'t> {
 
     /// A bare or quoted name.
     pub(crate) fn name(&mut self) -> Parsed<Cow<'t, [u8]>> {
-        let (start, len) = (*self, self.span_of(0, |byte| is(NAME, byte)));
+        let (start, len) = (*self, self.long_span_of(0, |byte| is(NAME, byte)));
         if !self.peek_at(len).is_ascii() {
             return Err(self.fault("a name with characters outside ASCII must be in quotes"));
         }
@@ -253,12 +298,13 @@ impl<'t> Cursor<'t> {
     }
 
     /// `!name`, with its escapes still in it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn metadata_name(&mut self) -> Option<&'t [u8]> {
-        if self.peek() != b'!' || self.peek_at(1).is_ascii_digit() {
-            return None;
-        }
-        let name = &self.rest()[1..][..self.span_of(1, |byte| is(NAME, byte) || byte == b'\\')];
+        if self.peek() != b'!' || self.peek_at(1).is_ascii_digit() { None } else { self.name_after_bang() }
+    }
+
+    fn name_after_bang(&mut self) -> Option<&'t [u8]> {
+        let name = &self.rest()[1..][..self.long_span_of(1, |byte| is(NAME, byte) || byte == b'\\')];
         (!name.is_empty()).then(|| self.advance(name.len() + 1)).map(|()| name)
     }
 
@@ -278,6 +324,13 @@ impl<'t> Cursor<'t> {
     pub(crate) fn peek_through(&self, close: u8) -> Option<&'t [u8]> {
         let near = &self.rest()[..self.rest().len().min(512)];
         Some(&near[..=memchr::memchr(close, near)?])
+    }
+
+    /// Whether all that was read since `start` is `len` bytes with no comment in them, and space.
+    pub(crate) fn has_read_just(&self, mut start: Self, len: usize) -> bool {
+        let is_plain = len > 0 && !start.rest()[..len].iter().any(|&byte| is(COMMENT, byte));
+        start.advance(len);
+        is_plain && start.at == self.at
     }
 
     /// The token ahead, as far as an error should point.

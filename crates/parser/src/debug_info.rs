@@ -1,5 +1,7 @@
 //! Specialised `!DI*` nodes, read by the table of kinds and fields.
 
+use std::sync::LazyLock;
+
 use sinter_ir::di::{self, Field, FieldType, Kind, Vocabulary, dw};
 use sinter_ir::{MAX_INT_WIDTH, Metadata, NodeData};
 
@@ -7,8 +9,30 @@ use crate::constants::integer;
 use crate::cursor::Cursor;
 use crate::error::Parsed;
 use crate::parser::Parser;
+use crate::window::Prefix;
 
 type Operands = Vec<Option<Metadata>>;
+
+const SP_FLAGS: usize = Kind::Subprogram.field_index("spFlags").expect("a subprogram has flags");
+
+/// Copying these is quicker than asking for zeroed memory.
+static NO_OPERANDS: [Option<Metadata>; u64::BITS as usize] = [None; _];
+
+/// What reading needs of the fields of one kind.
+struct Labels {
+    /// `name:`
+    prefixes: Vec<Prefix>,
+    /// One bit for each field that must be given.
+    required: u64,
+}
+
+static LABELS: LazyLock<Vec<Labels>> = LazyLock::new(|| {
+    let labels = |kind: &Kind| Labels {
+        prefixes: kind.fields().iter().map(|field| Prefix::new(&[field.name.as_bytes(), b":"].concat())).collect(),
+        required: kind.fields().iter().rev().fold(0, |bits, field| bits << 1 | u64::from(field.required)),
+    };
+    Kind::ALL.iter().map(labels).collect()
+});
 
 impl<'t> Parser<'_, 't> {
     /// What follows the name of a kind, which is at `start`.
@@ -24,7 +48,7 @@ impl<'t> Parser<'_, 't> {
         let data = NodeData { kind: Some(kind), distinct, operands: operands.into() };
         let needs_identity = match kind {
             Kind::CompileUnit | Kind::AssignId => true,
-            Kind::Subprogram => self.field_number(data.field("spFlags")) & dw::DISPFlagDefinition != 0,
+            Kind::Subprogram => self.field_number(data.operand(SP_FLAGS)) & dw::DISPFlagDefinition != 0,
             _ => false,
         };
         if needs_identity && !distinct { Err(start.fault_about("must be `distinct`")) } else { Ok(data) }
@@ -45,39 +69,42 @@ impl<'t> Parser<'_, 't> {
     }
 
     fn fields(&mut self, start: Cursor<'t>, kind: Kind) -> Parsed<Operands> {
-        let fields = kind.fields();
-        let mut operands = vec![None; fields.len()];
+        let (fields, Labels { prefixes, required }) = (kind.fields(), &LABELS[kind as usize]);
+        let mut operands: Operands = NO_OPERANDS[..fields.len()].to_vec();
         let (mut given, mut next, mut old_flags) = (0u64, 0, dw::DISPFlagDefinition);
         self.list(b')', |p| {
-            let (label_at, label) = (p.cursor, p.peek_word());
-            p.advance(label.len());
+            let label = p.cursor;
             // Fields usually come in the table's order.
-            let later =
-                fields[next..].iter().position(|field| field.name.as_bytes() == label).map(|ahead| next + ahead);
-            let Some(index) = later.or_else(|| kind.find_field(label)) else {
-                return p.untabled_field(label_at, kind, &mut operands, &mut old_flags);
+            let ahead = |text| prefixes[next..].iter().position(|prefix| prefix.starts(text));
+            let later = label.rest().first_chunk().and_then(ahead).map(|ahead| next + ahead);
+            let Some(index) = later.or_else(|| kind.find_field(label.peek_word())) else {
+                p.skip_word();
+                return p.untabled_field(label, kind, &mut operands, &mut old_flags);
             };
             if given >> index & 1 == 1 {
-                return Err(label_at.fault_about("is given twice"));
+                return Err(label.fault_about("is given twice"));
             }
             (given, next) = (given | 1 << index, index + 1);
-            p.expect(b':')?;
+            if later.is_some() {
+                p.advance(fields[index].name.len() + 1);
+            } else {
+                p.skip_word();
+                p.expect(b':')?;
+            }
             p.needs(fields[index].since);
             p.field_value(&fields[index]).map(|value| operands[index] = value)
         })?;
-        let is_given = |index: usize| given >> index & 1 == 1;
-        if let Some(missing) = (0..fields.len()).find(|&index| fields[index].required && !is_given(index)) {
-            return Err(start.fault_about(format_args!("needs the field `{}`", fields[missing].name)));
+        if let Some(missing) = fields.get((required & !given).trailing_zeros() as usize) {
+            return Err(start.fault_about(format_args!("needs the field `{}`", missing.name)));
         }
-        if kind == Kind::Subprogram
-            && let Some(flags) = const { Kind::Subprogram.field_index("spFlags") }.filter(|&flags| !is_given(flags))
-        {
-            operands[flags] = (old_flags != 0).then(|| self.module().md_number(old_flags.into()));
+        if kind == Kind::Subprogram && given >> SP_FLAGS & 1 == 0 {
+            operands[SP_FLAGS] = (old_flags != 0).then(|| self.module().md_number(old_flags.into()));
         }
         Ok(operands)
     }
 
     /// A generic node's `operands`, or an old spelling of a subprogram's flags.
+    #[cold]
     fn untabled_field(
         &mut self,
         label: Cursor<'t>,
@@ -103,7 +130,7 @@ impl<'t> Parser<'_, 't> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_value(&mut self, field: &Field) -> Parsed<Option<Metadata>> {
         let start = self.cursor;
         let is_number = self.peek().is_ascii_digit() || self.peek() == b'-';
@@ -148,7 +175,7 @@ impl<'t> Parser<'_, 't> {
             .then(|| self.module().md_number(number)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn number_up_to(&mut self, max: u64) -> Parsed<u64> {
         let (start, number) = (self.cursor, self.number()?);
         if number <= max { Ok(number) } else { Err(start.fault(format!("this field holds at most {max}"))) }

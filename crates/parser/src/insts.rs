@@ -99,7 +99,7 @@ impl Parser<'_, '_> {
         let flags = self.flags(allowed);
         let op = self.expect_keyword("a predicate", predicate)?;
         let compared = self.operand_pair()?;
-        Ok(flagged(op, self.module().shaped_like(compared, Type::I1), flags))
+        Ok(flagged(op, self.shaped_like(compared, Type::I1), flags))
     }
 
     fn typed_operands(&mut self, count: usize) -> Parsed<()> {

@@ -20,6 +20,7 @@ mod cursor;
 mod debug_info;
 mod error;
 mod evidence;
+mod flags;
 mod foreign;
 mod globals;
 mod insts;
@@ -35,6 +36,7 @@ mod types;
 mod uniquing;
 mod unit;
 mod verified;
+mod window;
 
 pub use error::ParseError;
 use sinter_ir::Module;

@@ -7,16 +7,23 @@ use crate::cursor::{Ident, unescape};
 use crate::error::Parsed;
 use crate::parser::Parser;
 use crate::unit::Forward;
+use crate::window;
 
 impl Parser<'_, '_> {
     /// An operand of a node, which may be `null`.
     #[inline]
     pub(crate) fn metadata_operand(&mut self) -> Parsed<Option<Metadata>> {
+        if let Some(node) = self.short_reference() {
+            return node.map(|node| Some(node.into()));
+        }
         if self.eat_word("null") { Ok(None) } else { self.metadata().map(Some) }
     }
 
     #[inline]
     pub(crate) fn metadata(&mut self) -> Parsed<Metadata> {
+        if let Some(node) = self.short_reference() {
+            return node.map(Metadata::from);
+        }
         if self.peek() != b'!' {
             let (start, ty) = (self.cursor, self.ty()?);
             if ty == Type::METADATA {
@@ -30,24 +37,43 @@ impl Parser<'_, '_> {
             self.cursor = after;
             return self.interned_string().map(Metadata::string);
         }
-        self.node().map(Metadata::from)
+        self.any_node().map(Metadata::from)
     }
 
     /// `!7`, or a node written in place.
     #[inline]
     pub(crate) fn node(&mut self) -> Parsed<Node> {
+        self.short_reference().unwrap_or_else(|| self.any_node())
+    }
+
+    /// `!7` as LLVM writes it, if that is next.
+    #[inline(always)]
+    fn short_reference(&mut self) -> Option<Parsed<Node>> {
+        let (at, (number, len)) = (self.at, window::short_number(self.rest().strip_prefix(b"!")?)?);
+        self.advance(1 + len);
+        Some(self.numbered_node(number, at))
+    }
+
+    #[inline(never)]
+    fn any_node(&mut self) -> Parsed<Node> {
         let mut after = self.cursor;
         if !(after.eat(b'!') && after.peek().is_ascii_digit()) {
             return self.inline_node();
         }
         let at = std::mem::replace(&mut self.cursor, after).at;
         let number = self.number()?;
+        self.numbered_node(number, at)
+    }
+
+    #[inline(always)]
+    fn numbered_node(&mut self, number: u32, at: usize) -> Parsed<Node> {
         match self.names().nodes.numbered(number) {
             Some(node) => Ok(node),
             None => self.forward_node(number, at),
         }
     }
 
+    #[inline(never)]
     fn forward_node(&mut self, number: u32, at: usize) -> Parsed<Node> {
         let unit = self.unit_for_forward(at)?;
         let node = unit.module.reserve_node();
@@ -67,12 +93,11 @@ impl Parser<'_, '_> {
             self.advance(spelling.len());
             return Ok(node);
         }
-        let data = self.nested(|p| p.node_contents(false))?;
+        let (start, data) = (self.cursor, self.nested(|p| p.node_contents(false))?);
         let node = self.module().intern_node(data);
-        let has_comment = |spelling: &[u8]| spelling.contains(&b';') || spelling.contains(&b'/');
-        self.caches
-            .expressions
-            .extend(spelling.filter(|spelling| !has_comment(spelling)).map(|spelling| (spelling, node)));
+        if let Some(spelling) = spelling.filter(|spelling| self.has_read_just(start, spelling.len())) {
+            self.caches.expressions.insert(spelling, node);
+        }
         Ok(node)
     }
 

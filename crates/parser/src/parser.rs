@@ -12,6 +12,7 @@ use crate::error::{Fault, Parsed};
 use crate::evidence::Evidence;
 use crate::locals::Locals;
 use crate::unit::{Names, Unit};
+use crate::window::{Recent, Spelling};
 
 /// The top level may mention things ahead of their definitions. In a body, what is not known is undefined.
 pub(crate) enum Scope<'u, 't> {
@@ -22,6 +23,8 @@ pub(crate) enum Scope<'u, 't> {
 /// What this thread has interned before, mostly under its text, so that it need not take the module's locks again.
 #[derive(Default)]
 pub(crate) struct Caches<'t> {
+    pub(crate) short_types: Recent<Type>,
+    pub(crate) short_constants: FxHashMap<(Type, Spelling), Const>,
     pub(crate) vectors: FxHashMap<(u32, Type), Type>,
     pub(crate) pointers: FxHashMap<(u32, Type), Type>,
     pub(crate) constants: FxHashMap<(Type, &'t [u8]), Const>,

@@ -6,7 +6,7 @@ use crate::error::Parsed;
 use crate::parser::Parser;
 
 impl Parser<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn type_of(&self, value: Value) -> Type {
         self.module().type_of(&self.locals.body, value)
     }

@@ -40,16 +40,23 @@ impl<'t, T: Copy> Symbols<'t, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, ident: Ident<'t>, item: T) {
         self.count += 1;
         match ident {
-            Ident::Name(name) => drop(self.named.insert(name, item)),
             Ident::Number(number) if number as usize == self.dense.len() => self.dense.push(Some(item)),
+            Ident::Number(number) if (number as usize) < self.dense.len() => self.dense[number as usize] = Some(item),
+            _ => self.insert_elsewhere(ident, item),
+        }
+    }
+
+    fn insert_elsewhere(&mut self, ident: Ident<'t>, item: T) {
+        match ident {
+            Ident::Name(name) => drop(self.named.insert(name, item)),
             Ident::Number(number) if number as usize > 256 * self.count => drop(self.sparse.insert(number, item)),
             Ident::Number(number) => {
-                self.dense.resize(self.dense.len().max(number as usize + 1), None);
-                self.dense[number as usize] = Some(item);
+                self.dense.resize(number as usize, None);
+                self.dense.push(Some(item));
             }
         }
     }

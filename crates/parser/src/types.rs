@@ -4,10 +4,11 @@ use sinter_ir::{FloatKind, MAX_INT_WIDTH, Module, Signature, StructBody, TargetT
 use smallvec::SmallVec;
 
 use crate::MAX_NESTING;
-use crate::cursor::Ident;
+use crate::cursor::{Cursor, Ident};
 use crate::error::Parsed;
 use crate::parser::Parser;
 use crate::unit::Forward;
+use crate::window::{self, Spelling};
 
 impl<'t> Parser<'_, 't> {
     /// Any type but `void`.
@@ -20,14 +21,36 @@ impl<'t> Parser<'_, 't> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn result_type(&mut self) -> Parsed<Type> {
-        let ty = self.base_type()?;
-        match self.peek() {
-            b'*' | b'(' => self.type_suffixes(ty),
-            b'a' if self.is_at("addrspace") => self.type_suffixes(ty),
-            _ => Ok(ty),
+        self.familiar_type().map_or_else(|| self.any_type(), Ok)
+    }
+
+    /// The text ahead, if it could be the whole of a short type.
+    #[inline(always)]
+    fn short_type(&self) -> Option<(Spelling, usize)> {
+        if self.peek() == b'<' { window::through(self.rest(), b'>') } else { window::short_token(self.rest()) }
+    }
+
+    /// Takes a short type that this thread has read before.
+    #[inline(never)]
+    fn familiar_type(&mut self) -> Option<Type> {
+        let (spelling, len) = self.short_type()?;
+        let (ty, mut after) = (self.caches.short_types.get(spelling)?, self.cursor);
+        after.advance(len);
+        (!after.is_at_type_suffix()).then(|| self.at = after.at).map(|()| ty)
+    }
+
+    #[inline(never)]
+    fn any_type(&mut self) -> Parsed<Type> {
+        let (start, short, ty) = (self.cursor, self.short_type(), self.base_type()?);
+        if self.is_at_type_suffix() {
+            return self.type_suffixes(ty);
         }
+        if let Some((spelling, _)) = short.filter(|&(_, len)| self.has_read_just(start, len)) {
+            self.caches.short_types.insert(spelling, ty);
+        }
+        Ok(ty)
     }
 
     #[inline(always)]
@@ -122,6 +145,7 @@ impl<'t> Parser<'_, 't> {
     }
 
     /// The `*`s and parameter lists after a type.
+    #[inline(never)]
     fn type_suffixes(&mut self, mut ty: Type) -> Parsed<Type> {
         for _ in self.depth..=MAX_NESTING {
             let start = self.cursor;
@@ -227,6 +251,17 @@ impl<'t> Parser<'_, 't> {
         Ok(ty)
     }
 
+    /// `lane`, or as many of them as `shape` has.
+    pub(crate) fn shaped_like(&mut self, shape: Type, lane: Type) -> Type {
+        let TypeKind::Vector { len, scalable: false, .. } = *self.module().ty(shape) else {
+            return self.module().shaped_like(shape, lane);
+        };
+        self.caches.vectors.get(&(len, lane)).copied().unwrap_or_else(|| {
+            let ty = self.module().vector_type(lane, len);
+            *self.caches.vectors.entry((len, lane)).or_insert(ty)
+        })
+    }
+
     fn array_type(&mut self) -> Parsed<Type> {
         self.advance(1);
         let len = self.number()?;
@@ -306,6 +341,16 @@ impl<'t> Parser<'_, 't> {
             self.module().set_struct_body(ty, body);
         }
         Ok(())
+    }
+}
+
+impl Cursor<'_> {
+    #[inline(always)]
+    fn is_at_type_suffix(&self) -> bool {
+        match self.peek() {
+            b'*' | b'(' => true,
+            next => next == b'a' && self.is_at("addrspace"),
+        }
     }
 }
 
