@@ -3,11 +3,14 @@
 //! Phis go on the iterated dominance frontier of the stores, where the value is live. One walk down the dominator
 //! tree then renames the loads of all slots together.
 
+mod placement;
+
 use sinter_ir::{
     Block, Body, Builder, Cfg, Dominators, Flags, Inst, InstData, Module, Op, Position, SideTable, Type, Value,
 };
 use smallvec::SmallVec;
 
+use self::placement::{Placement, Usage};
 use super::variables::{Variable, Variables};
 use crate::analysis::View;
 
@@ -62,14 +65,6 @@ pub(super) fn promote(module: &Module, body: &mut Body, cfg: &Cfg, dominators: &
     promotion.clean_up();
 }
 
-/// The blocks in which one slot is used.
-#[derive(Default, Clone)]
-struct Usage {
-    stored: SmallVec<[Block; 2]>,
-    /// Those that load it before they store to it.
-    exposed: SmallVec<[Block; 2]>,
-}
-
 struct Promotion<'a> {
     module: &'a Module,
     body: &'a mut Body,
@@ -107,25 +102,16 @@ impl Promotion<'_> {
     }
 
     fn place_phis(&mut self) {
-        // Each holds the last slot for which the block had the property, so they are never cleared.
-        let mut storing = SideTable::filled(self.cfg.block_bound(), usize::MAX);
-        let mut live_in = storing.clone();
-        for (slot, Usage { stored, mut exposed }) in self.usages().into_iter().enumerate() {
-            let dominates_loads =
-                |only: Block| exposed.iter().all(|&block| block != only && self.dominators.dominates(only, block));
-            if exposed.is_empty() || stored.is_empty() || (stored.len() == 1 && dominates_loads(stored[0])) {
-                continue;
-            }
-            stored.iter().for_each(|&block| storing[block] = slot);
-            while let Some(block) = exposed.pop() {
-                if std::mem::replace(&mut live_in[block], slot) != slot {
-                    exposed.extend(self.cfg.predecessors(block).iter().copied().filter(|&from| storing[from] != slot));
-                }
-            }
+        // Without a join there is no need to look.
+        if self.cfg.blocks().iter().all(|&block| self.cfg.predecessors(block).len() < 2) {
+            return;
+        }
+        let mut placement = Placement::new(self.cfg, self.dominators);
+        for (slot, usage) in self.usages().iter().enumerate() {
             let Slot { alloca, ty, .. } = self.slots[slot];
             let data = &mut InstData::new(Op::Phi, ty);
             data.name = self.body[alloca].name;
-            for block in self.dominators.iterated_frontier(self.cfg, stored, |block| live_in[block] == slot) {
+            for block in placement.phi_blocks(usage) {
                 let phi = self.body.insert(self.body.start_of(block), *data, &[]);
                 self.phis[block].push((slot, phi));
             }
