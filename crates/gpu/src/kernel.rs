@@ -1,6 +1,6 @@
 //! Which functions are kernels, and what they demand of a launch.
 
-use sinter_ir::{Attr, AttrKind, Func, Metadata, Module, Node, Type};
+use sinter_ir::{Attr, AttrKind, Func, Global, Metadata, Module, Node, Type};
 
 use crate::target::Target;
 
@@ -34,10 +34,10 @@ impl Target {
         }
     }
 
-    /// Removes unused functions, and their entries in the annotation list.
+    /// Removes unused globals, and the annotation list's entries for the functions among them.
     #[doc(hidden)]
-    pub fn remove_functions(self, module: &mut Module, funcs: &[Func]) {
-        funcs.iter().for_each(|&func| module.remove_global(func));
+    pub fn remove_globals(self, module: &mut Module, globals: &[Global]) {
+        globals.iter().for_each(|&global| module.remove_global(global));
         if let Some(list) = self.annotation_list()
             && let Some(entries) = module.named_metadata(list)
         {

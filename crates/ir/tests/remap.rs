@@ -145,3 +145,36 @@ fn a_signature_change_carries_attributes_metadata_calls_and_constants() {
     ];
     check(&module, &expected.map(|part| (part, 1)));
 }
+
+#[test]
+fn what_is_unreached_follows_every_kind_of_edit() {
+    let mut module = parse(
+        "@table = global [1 x ptr] [ptr @listed]
+        define void @listed() { ret void }
+        define void @ping() { call void @pong()  call void @leaf()  ret void }
+        define void @pong() { call void @ping()  ret void }
+        define void @leaf() { ret void }
+        define void @main() { call void @pong()  store i64 ptrtoint (ptr @leaf to i64), ptr null  ret void }",
+    );
+    let unreached = |module: &mut Module| {
+        let candidates = ["listed", "ping", "pong", "leaf"].map(|name| global(module, name));
+        let unreached = module.unreached_among(&candidates);
+        unreached.into_iter().map(|global| module.global_text(global)).collect::<Vec<_>>().join(" ")
+    };
+    let (main, table) = (module.find_function("main").unwrap(), global(&module, "table"));
+    assert_eq!(unreached(&mut module), "");
+
+    let copy = module.clone_function(main, "copy");
+    module.edit_body(main, |_, body| body.erase(body.first_inst(body.entry()).unwrap()));
+    assert_eq!(unreached(&mut module), "");
+    module.remove_global(copy);
+    assert_eq!(unreached(&mut module), "ping pong");
+
+    let body = module.body_mut(main).unwrap();
+    body.set_operand(body.first_inst(body.entry()).unwrap(), 0, sinter_ir::Const::TRUE);
+    assert_eq!(unreached(&mut module.clone()), "ping pong leaf");
+
+    let listing_ping = module.const_aggregate(module[table].value_type(), &[global(&module, "ping").into()]);
+    module[table].kind = sinter_ir::GlobalKind::Variable(sinter_ir::Variable::new(Some(listing_ping)));
+    assert_eq!(unreached(&mut module), "listed");
+}

@@ -2,9 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::{Body, InstData, InstEntry, ParamData, Position};
+use super::{Body, InstData, InstEntry, ParamData, Position, Use};
 use crate::handle::{Block, Handle, Inst, Name};
-use crate::value::Value;
+use crate::value::{Const, Value};
+
+const FEW_USES: usize = 16;
 
 impl Body {
     /// Makes an instruction that has no place yet.
@@ -88,11 +90,11 @@ impl Body {
         let (mut start, len) = (old.start, old.len() + operands.len());
         let mut linked = old.len();
         if len > self.insts[inst.index()].capacity as usize {
-            self.truncate_operands(inst, 0);
             let capacity = len.max(2 * old.len());
             (start, linked) = (self.pool.len(), 0);
             self.pool.extend_from_within(old.clone());
-            self.pool.resize(start + capacity, operands[0]);
+            self.pool.resize(start + capacity, Const::FALSE.into());
+            self.truncate_operands(inst, 0);
             self.insts[inst.index()].capacity = capacity as u32;
         }
         self.pool[start + old.len()..start + len].copy_from_slice(operands);
@@ -104,8 +106,12 @@ impl Body {
     /// Drops the operands from position `len` on.
     pub fn truncate_operands(&mut self, inst: Inst, len: usize) {
         let entry = &mut self.insts[inst.index()];
-        if let Some(uses) = self.uses.get_mut() {
-            entry.slots().skip(len).for_each(|slot| uses.unlink(slot, self.pool[slot]));
+        let mut uses = self.uses.get_mut();
+        for slot in entry.slots().skip(len) {
+            let old = std::mem::replace(&mut self.pool[slot], Const::FALSE.into());
+            if let Some(uses) = &mut uses {
+                uses.unlink(slot, old);
+            }
         }
         entry.len = entry.len.min(len as u32);
     }
@@ -130,7 +136,18 @@ impl Body {
 
     /// Makes the phis that name `old` as a predecessor name `new`, which has taken over its terminator.
     pub fn redirect_phis(&mut self, old: Block, new: Block) {
-        let entries: SmallVec<[_; 8]> = self.uses(old).filter(|found| self[found.user].op.is_phi()).collect();
+        let entries: SmallVec<[Use; 8]> = {
+            let uses = self.uses_with_debug(old);
+            let later_phis = self.successors(new).flat_map(|successor| self.phis(successor));
+            let operands =
+                later_phis.flat_map(|user| (0..self.operands(user).len()).map(move |position| Use { user, position }));
+            // Thousands of edges may lead to `old`, or thousands to its successors, so the shorter way is taken.
+            if uses.clone().nth(FEW_USES).is_none() || uses.clone().map(drop).le(operands.clone().map(drop)) {
+                uses.filter(|found| self[found.user].op.is_phi()).collect()
+            } else {
+                operands.filter(|found| self.operand(found.user, found.position) == old.into()).collect()
+            }
+        };
         for entry in entries {
             self.set_operand(entry.user, entry.position, new);
         }

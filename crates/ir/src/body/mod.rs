@@ -15,7 +15,7 @@ pub use uses::Use;
 
 use crate::handle::{Attachments, Block, Handle, Inst, Name, Node, Param, Type};
 use crate::op::{Flags, Op};
-use crate::value::{Value, ValueKind};
+use crate::value::{Const, Value, ValueKind};
 
 /// An instruction, apart from its operands and its place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,6 +87,7 @@ pub struct Body {
     params: Vec<ParamData>,
     insts: Vec<InstEntry>,
     blocks: Vec<BlockEntry>,
+    /// A slot that no instruction has in use holds `false`.
     pool: Vec<Value>,
     first_block: Option<Block>,
     last_block: Option<Block>,
@@ -140,6 +141,12 @@ impl Body {
     #[inline]
     pub fn operand(&self, inst: Inst, position: usize) -> Value {
         self.operands(inst)[position]
+    }
+
+    /// The constants among the operands of all instructions, in no particular order, and maybe some `false`s besides.
+    #[inline]
+    pub(crate) fn constants(&self) -> impl Iterator<Item = Const> + '_ {
+        self.pool.iter().filter_map(|operand| operand.as_const())
     }
 
     /// The name of an instruction, parameter or block.

@@ -207,6 +207,7 @@ impl Module {
         let (name, global) = (data.name, self.push_entry(data));
         self.globals.by_name.extend(name.map(|name| (name, global)));
         self.globals.list_last(global);
+        self.note_uncounted(global);
         global
     }
 
@@ -287,6 +288,7 @@ impl Module {
     }
 
     fn drop_body(&mut self, global: Global) -> Option<Body> {
+        self.uncount(global);
         self.globals.entry_mut(global).has_body = false;
         self.bodies.get_mut(global.index())?.take().map(|body| *body)
     }
@@ -299,6 +301,7 @@ impl Module {
 
     /// The body of a function, to change without looking at the module.
     pub fn body_mut(&mut self, func: Func) -> Option<&mut Body> {
+        self.uncount(func.into());
         self.bodies.get_mut(func.index())?.as_deref_mut()
     }
 
@@ -312,12 +315,17 @@ impl Module {
         if self.bodies.len() <= func.index() {
             self.bodies.resize_with(func.index() + 1, || None);
         }
+        self.uncount(func.into());
         self.bodies[func.index()] = Some(Box::new(body));
-        self.globals.entry_mut(func.into()).has_body = true;
+        // A new definition is counted now, so that the first question about a loaded module is as cheap as any.
+        if !std::mem::replace(&mut self.globals.entry_mut(func.into()).has_body, true) {
+            self.count(func.into(), drop);
+        }
     }
 
     /// Lends out a body, so that it can be edited beside the module. The function still counts as defined.
     pub fn take_body(&mut self, func: Func) -> Option<Body> {
+        self.uncount(func.into());
         self.bodies.get_mut(func.index())?.take().map(|body| *body)
     }
 
@@ -370,6 +378,8 @@ impl<G: Into<Global>> Index<G> for Module {
 
 impl<G: Into<Global>> IndexMut<G> for Module {
     fn index_mut(&mut self, global: G) -> &mut GlobalData {
-        &mut self.globals.entry_mut(global.into()).data
+        let global = global.into();
+        self.uncount(global);
+        &mut self.globals.entry_mut(global).data
     }
 }

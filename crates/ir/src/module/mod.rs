@@ -8,6 +8,7 @@ mod constants;
 mod globals;
 mod internalize;
 mod layout;
+mod mentions;
 mod metadata;
 mod semantics;
 mod strip;
@@ -60,6 +61,7 @@ pub struct Module {
     globals: globals::GlobalTable,
     /// Under the index of each function; `None` for a declaration, and while a body is lent out.
     bodies: Vec<Option<Box<Body>>>,
+    mentions: mentions::Mentions,
     comdats: IndexMap<Name, ComdatKind, FxBuildHasher>,
     named_metadata: IndexMap<Name, Vec<Node>, FxBuildHasher>,
     /// In order of first mention, which is the order in which LLVM prints kinds that are not its own.
@@ -99,6 +101,7 @@ impl Module {
             bundles: Interner::default(),
             globals: globals::GlobalTable::default(),
             bodies: Vec::new(),
+            mentions: mentions::Mentions::default(),
             comdats: IndexMap::default(),
             named_metadata: IndexMap::default(),
             metadata_kinds: IndexSet::default(),

@@ -33,6 +33,10 @@ impl Module {
             map.within(self).global_contents(&mut data);
             self[global] = data;
         }
+        self.replace_constants_in_nodes(map);
+    }
+
+    pub(super) fn replace_constants_in_nodes(&mut self, mut map: Remap) {
         for node in (0..self.node_bound()).map(Node::from_index) {
             let old = self.node(node);
             if old.operands.iter().flatten().any(|operand| operand.as_const().is_some()) {

@@ -90,7 +90,7 @@ struct Applied<'a> {
 }
 
 impl Module {
-    /// Changes the parameters of some functions, each at most once, in one walk over the module.
+    /// Changes the parameters of some functions, each at most once, in one walk over the module if any is used.
     /// `argument` gives what a call passes for a new or retyped parameter; its builder stands before the call.
     ///
     /// ```
@@ -109,8 +109,9 @@ impl Module {
         mut argument: impl FnMut(&mut Builder<'_>, CallSite) -> Value,
     ) {
         let applied: FxHashMap<Func, Applied<'_>> = changes.iter().map(|own| (own.func, self.apply(own))).collect();
+        let is_used = changes.iter().any(|change| self.is_mentioned(change.func.into()));
         let mut calls = Vec::new();
-        for (caller, body) in self.bodies() {
+        for (caller, body) in is_used.then(|| self.bodies()).into_iter().flatten() {
             calls.extend(body.insts().filter_map(|call| {
                 let callee = applied.get(&self.as_func(body.callee(call)?.as_global()?)?)?;
                 (body[call].op.as_call()?.ty == callee.old_type).then_some((caller, call, callee))
@@ -122,7 +123,7 @@ impl Module {
                 let old_pointer = self.pointer_to(*old_type, self[change.func].address_space());
                 map.map_global(change.func, self.const_pointer_cast(change.func.into(), old_pointer));
             }
-            self.replace_constants(map);
+            if is_used { self.replace_constants(map) } else { self.replace_constants_in_nodes(map) }
         }
         for calls in calls.chunk_by(|left, right| left.0 == right.0) {
             self.edit_body(calls[0].0, |module, body| {

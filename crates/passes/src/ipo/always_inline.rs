@@ -3,9 +3,9 @@
 //! Such functions are removed once nothing uses them, if their linkage allows. A call that cannot be inlined stays,
 //! with a warning that says why.
 
-use rustc_hash::FxHashSet;
-use sinter_ir::{AttrKind, Body, Func, Global, HandleSet, Inst, Module};
+use sinter_ir::{AttrKind, Body, Func, Inst, Module};
 
+use super::global_dce::live_constants;
 use super::inline::inline_calls;
 use crate::manager::{Context, ModulePass, PassError, Preserved};
 
@@ -42,18 +42,9 @@ fn dead_functions(module: &Module) -> Vec<Func> {
             && module.function_has(func, AttrKind::AlwaysInline)
     };
     let mut dead: Vec<Func> = module.functions().filter(may_go).collect();
-    while !dead.is_empty() {
-        let doomed: HandleSet<Global> = dead.iter().map(|&func| func.into()).collect();
-        let live = module.reachable_globals(module.globals().filter(|&global| !doomed.contains(global)));
-        let live_comdats: FxHashSet<_> = live.iter().filter_map(|&global| module[global].symbol.comdat).collect();
-        let live: HandleSet<Global> = live.into_iter().collect();
+    if !dead.is_empty() {
+        let live = live_constants(module, |global| module.as_func(global).is_none_or(|func| !may_go(&func)));
         dead.retain(|&func| !live.contains(func.into()));
-        // The linker keeps or drops a comdat as a whole, and a member that stays may use other functions.
-        let unreached = dead.len();
-        dead.retain(|&func| module[func].symbol.comdat.is_none_or(|comdat| !live_comdats.contains(&comdat)));
-        if dead.len() == unreached {
-            break;
-        }
     }
     dead
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sinter_gpu::Target;
-use sinter_ir::{Const, Func, Global, HandleSet, Module, Name};
+use sinter_ir::{Const, Global, HandleSet, Module, Name};
 
 use crate::manager::{Context, ModulePass, PassError, Preserved};
 
@@ -17,18 +17,20 @@ impl ModulePass for GlobalDce {
     }
 
     fn run(&self, module: &mut Module, _: &mut Context) -> Result<Preserved, PassError> {
-        let live = live_constants(module);
+        let live = live_constants(module, |global| {
+            module.is_defined(global) && !module[global].symbol.linkage.is_discardable()
+        });
         let dead: Vec<Global> = module.globals().filter(|&global| !live.contains(global.into())).collect();
-        let funcs: Vec<Func> = dead.iter().filter_map(|&global| module.as_func(global)).collect();
-        if let Some(target) = Target::from_triple(&module.triple) {
-            target.remove_functions(module, &funcs);
+        match Target::from_triple(&module.triple) {
+            Some(target) => target.remove_globals(module, &dead),
+            None => dead.iter().for_each(|&global| module.remove_global(global)),
         }
-        dead.iter().for_each(|&global| module.remove_global(global));
         Ok(Preserved::CFG.if_changed(!dead.is_empty()))
     }
 }
 
-fn live_constants(module: &Module) -> HandleSet<Const> {
+/// The roots and all that they lead to.
+pub(super) fn live_constants(module: &Module, is_root: impl Fn(Global) -> bool) -> HandleSet<Const> {
     // The linker keeps or drops a comdat as a whole.
     let mut comdats = FxHashMap::<Name, Vec<Const>>::default();
     for global in module.globals() {
@@ -36,8 +38,7 @@ fn live_constants(module: &Module) -> HandleSet<Const> {
             comdats.entry(comdat).or_default().push(global.into());
         }
     }
-    let is_root = |&global: &Global| module.is_defined(global) && !module[global].symbol.linkage.is_discardable();
-    let mut pending: Vec<Const> = module.globals().filter(is_root).map(Const::from).collect();
+    let mut pending: Vec<Const> = module.globals().filter(|&global| is_root(global)).map(Const::from).collect();
     let mut live = HandleSet::default();
     while let Some(constant) = pending.pop() {
         if !live.insert(constant) {

@@ -29,7 +29,7 @@ use self::emit::{Emitted, Emitter};
 use self::footprint::Analysis;
 use self::grouping::{Grouper, Run};
 use self::stage::Stage;
-use crate::manager::{Context, Pipeline};
+use crate::manager::{Context, Pipeline, Preserved};
 use crate::scalar;
 
 /// Choices for [`fuse`].
@@ -113,14 +113,14 @@ pub fn fuse(module: &mut Module, plan: &Plan, options: &FuseOptions) -> Result<F
         kept.push(emitted.func);
         fusion.add_group(module, plan, run, emitted);
     }
-    run_on(module, scalar::optimize(), &fused);
+    run_on(module, &scalar::optimize(), &fused);
     let replaced: Vec<Func> = kernels.into_iter().filter(|_| !options.keep_inputs).collect();
     tidy::remove_unused(module, target, &replaced, &kept, bound);
     Ok(fusion)
 }
 
-fn run_on(module: &mut Module, pipeline: Pipeline, funcs: &[Func]) {
-    pipeline.run_on(module, funcs, &mut Context::default()).expect("the scalar passes do not fail");
+fn run_on(module: &mut Module, pipeline: &Pipeline, funcs: &[Func]) -> Preserved {
+    pipeline.run_on(module, funcs, &mut Context::default()).expect("the scalar passes do not fail")
 }
 
 fn prepare(module: &mut Module, target: Target, kernels: &[Func]) -> IndexMap<Func, Stage> {
@@ -128,9 +128,13 @@ fn prepare(module: &mut Module, target: Target, kernels: &[Func]) -> IndexMap<Fu
     for &kernel in kernels {
         flattened.entry(kernel).or_insert_with(|| stage::flatten(module, kernel));
     }
+    let funcs: Vec<Func> = flattened.values().copied().collect();
+    run_on(module, &scalar::canonicalize(), &funcs);
     // Unrolling gives each element that a short loop touches a place of its own, which can become a register.
-    let passes = scalar::canonicalize().function_pass(scalar::LoopUnroll::default()).then(scalar::canonicalize());
-    run_on(module, passes, &flattened.values().copied().collect::<Vec<_>>());
+    let unroll = Pipeline::new().function_pass(scalar::LoopUnroll::default());
+    let unrolled: Vec<Func> =
+        funcs.into_iter().filter(|&func| run_on(module, &unroll, &[func]) != Preserved::ALL).collect();
+    run_on(module, &scalar::canonicalize(), &unrolled);
     flattened.into_iter().map(|(kernel, flat)| (kernel, Stage::new(module, target, kernel, flat))).collect()
 }
 

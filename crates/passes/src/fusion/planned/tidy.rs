@@ -1,7 +1,8 @@
 //! Removing what fusion has left unused.
 
+use rustc_hash::FxHashSet;
 use sinter_gpu::Target;
-use sinter_ir::{Func, Global, HandleSet, Module};
+use sinter_ir::{Func, Global, Handle, Module};
 
 /// clang gives each OpenCL kernel an external twin that holds its code, for other kernels to call.
 fn is_twin(module: &Module, global: Global) -> bool {
@@ -19,21 +20,10 @@ pub(super) fn remove_unused(module: &mut Module, target: Target, replaced: &[Fun
         module[global].symbol.linkage.is_discardable() || !module.is_defined(global) || is_twin(module, global)
     };
     let helpers = module.reachable_globals(roots.iter().copied()).into_iter().filter(is_helper);
-    let added = module.globals().filter(|&global| sinter_ir::Handle::index(global) >= bound);
-    let mut doomed: HandleSet<Global> = roots
-        .iter()
-        .copied()
-        .chain(helpers)
-        .chain(added)
-        .filter(|&global| module[global].symbol.comdat.is_none())
-        .collect();
-    for &kernel in kept {
-        doomed.remove(kernel.into());
-    }
-    for global in module.reachable_globals(module.globals().filter(|&global| !doomed.contains(global))) {
-        doomed.remove(global);
-    }
-    let doomed: Vec<Global> = module.globals().filter(|&global| doomed.contains(global)).collect();
-    doomed.iter().for_each(|&global| module.remove_global(global));
-    target.remove_functions(module, &[]);
+    let added = (bound..module.global_bound()).map(Global::from_index).filter(|&global| !module.is_removed(global));
+    let kept: FxHashSet<Global> = kept.iter().map(|&kernel| kernel.into()).collect();
+    let may_go = |global: &Global| module[*global].symbol.comdat.is_none() && !kept.contains(global);
+    let candidates: Vec<Global> = roots.iter().copied().chain(helpers).chain(added).filter(may_go).collect();
+    let unused = module.unreached_among(&candidates);
+    target.remove_globals(module, &unused);
 }

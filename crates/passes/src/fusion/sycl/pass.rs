@@ -1,7 +1,7 @@
 //! `sycl-kernel-fusion`: one fused kernel for each request.
 
 use sinter_gpu::{Builtins, Fences, Target};
-use sinter_ir::{Builder, Func, Inst, IntPredicate, Module, Op, Type};
+use sinter_ir::{Builder, Func, Global, HandleSet, Inst, IntPredicate, Module, Op, Type};
 
 use super::dense;
 use super::getters::{Getters, call_getter};
@@ -10,10 +10,10 @@ use super::ranges::common_offset;
 use super::remap::{Mapping, Remapper, is_instrumentation};
 use super::request::{Promotion, Request};
 use super::stub::Stub;
-use crate::analysis::{GlobalUses, named_callee};
+use crate::analysis::named_callee;
 use crate::fusion::error::FusionError;
 use crate::fusion::merge::{ArgMetadata, Guard, Merge, OPENCL_ARG_KEYS, Step, set_sizes};
-use crate::manager::{Context, ModuleAnalysis, ModulePass, PassError, Preserved, RemarkKind};
+use crate::manager::{Context, ModulePass, PassError, Preserved, RemarkKind};
 
 /// `sycl-kernel-fusion`: fuses the kernels that each stub lists, with a barrier between neighbours.
 ///
@@ -61,7 +61,8 @@ impl ModulePass for KernelFusion {
                 }
             }
         }
-        inputs.retain(|input| !spared.contains(input));
+        let spared: HandleSet<Func> = spared.into_iter().collect();
+        inputs.retain(|&input| !spared.contains(input));
         let Session { remapper, warnings, .. } = session;
         remove_unused(module, target, [stubs, remapper.made, inputs].concat());
         warnings.into_iter().for_each(|warning| cx.remark(RemarkKind::Warning, warning));
@@ -100,12 +101,9 @@ impl KernelFusion {
     }
 }
 
-fn remove_unused(module: &mut Module, target: Target, mut funcs: Vec<Func>) {
-    if !funcs.is_empty() {
-        let uses = GlobalUses::compute(module);
-        funcs.retain(|&func| !uses.is_used(func));
-        target.remove_functions(module, &funcs);
-    }
+fn remove_unused(module: &mut Module, target: Target, funcs: Vec<Func>) {
+    let unused = module.unreached_among(&funcs.into_iter().map(Global::from).collect::<Vec<_>>());
+    target.remove_globals(module, &unused);
 }
 
 /// What the requests on one module share.
