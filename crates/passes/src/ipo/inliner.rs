@@ -7,9 +7,10 @@
 
 use std::fmt;
 
-use sinter_ir::{AttrKind, Body, CastOp, Func, Global, HandleSet, Inst, Module, Op, SideTable};
+use rustc_hash::FxHashSet;
+use sinter_ir::{AttrKind, Body, CastOp, Func, Global, Inst, Module, Op, SideTable};
 
-use super::inline::{InlineOptions, inline_call};
+use super::inline::{InlineOptions, Series};
 use crate::analysis::{Address, View};
 use crate::manager::{Context, PassError, PassOptions, PipelineError, Preserved, RemarkKind, SccPass};
 
@@ -149,7 +150,7 @@ impl Inline {
 /// The inlining into one caller.
 struct Expansion<'a> {
     pass: &'a Inline,
-    cycle: &'a HandleSet<Func>,
+    cycle: &'a FxHashSet<Func>,
     mentions: &'a mut SideTable<Global, usize>,
     caller: Func,
 }
@@ -157,12 +158,12 @@ struct Expansion<'a> {
 impl Expansion<'_> {
     fn run(&mut self, module: &mut Module, body: &mut Body, cx: &mut Context) -> bool {
         let mut calls: Vec<(Inst, Func)> = body.insts().filter_map(|inst| direct_call(module, body, inst)).collect();
-        let (mut size, mut changed) = (body.insts().count(), false);
+        let (mut series, mut size, mut changed) = (Series::default(), body.insts().count(), false);
         // From last to first, so that splitting a block leaves little to move.
         while let Some((call, callee)) = calls.pop() {
             let candidate = Candidate { module, body, caller: self.caller, call, callee };
             let outcome = self.judge(candidate, size).and_then(|()| {
-                Ok(inline_call(module, body, self.caller, call, callee, InlineOptions::default())?.insts)
+                Ok(series.inline(module, body, self.caller, call, callee, InlineOptions::default())?.insts)
             });
             let [from, to] = [callee, self.caller].map(|func| module.global_text(func));
             match outcome {
@@ -181,6 +182,7 @@ impl Expansion<'_> {
                 Err(why) => cx.remark(RemarkKind::Missed, format!("`@{from}` was not inlined into `@{to}`: {why}")),
             }
         }
+        series.finish(module, body);
         changed
     }
 
@@ -195,13 +197,16 @@ impl Expansion<'_> {
         [AttrKind::NoInline, AttrKind::OptNone]
             .into_iter()
             .try_for_each(|kind| refuse_if(has(kind), Refusal::Marked(kind)))?;
-        let source = module.body(callee).filter(|_| !self.cycle.contains(callee)).ok_or(Refusal::Recursive)?;
+        let source = module.body(callee).filter(|_| !self.cycle.contains(&callee)).ok_or(Refusal::Recursive)?;
         refuse_if(!has_features_of(module, caller, callee), Refusal::Features)?;
+        let is_link = self.is_last_call(module, caller) && !module.function_has(caller, AttrKind::NoInline);
+        // Its turn is sure to come, when the caller is inlined.
+        let can_wait =
+            is_link && self.is_last_call(module, callee) && module.function_has(caller, AttrKind::AlwaysInline);
         match (self.pass.policy)(candidate) {
             Decision::Keep => return Err(Refusal::Policy),
-            Decision::ByCost if !has(AttrKind::AlwaysInline) => {
+            Decision::ByCost if !has(AttrKind::AlwaysInline) || can_wait => {
                 let hint = if has(AttrKind::InlineHint) { HINT_FACTOR } else { 1 };
-                let is_link = self.is_last_call(module, caller) && !module.function_has(caller, AttrKind::NoInline);
                 let factor = if self.is_last_call(module, callee) && !is_link { LAST_CALL_FACTOR } else { hint };
                 let threshold = self.pass.threshold.saturating_mul(factor);
                 refuse_if(caller_size > CALLER_LIMIT, Refusal::LargeCaller)?;

@@ -10,7 +10,7 @@ use super::library;
 use super::touches::{self, Touches};
 use crate::analysis::named_callee;
 use crate::fusion::symbolic::Known;
-use crate::ipo::inline::{InlineOptions, inline_call};
+use crate::ipo::inline::{InlineOptions, Series};
 
 /// Inlining stops at this many instructions, which also ends recursion.
 const LARGEST_BODY: usize = 200_000;
@@ -25,14 +25,16 @@ pub(super) fn flatten(module: &mut Module, kernel: Func) -> Func {
     module.edit_body(flat, |module, body| {
         // With each call goes the number of inlined calls that it is within.
         let mut pending: Vec<(Inst, usize)> = body.insts().map(|inst| (inst, 0)).collect();
+        let mut series = Series::default();
         while let Some((call, depth)) = pending.pop().filter(|_| body.inst_bound() < LARGEST_BODY) {
             let callee = named_callee(module, body, call).filter(|&callee| depth < 64 && module.is_defined(callee));
-            if let Some(Ok(inlined)) = callee
-                .map(|callee| inline_call(module, body, flat, call, callee, InlineOptions { merge_attributes: false }))
-            {
+            if let Some(Ok(inlined)) = callee.map(|callee| {
+                series.inline(module, body, flat, call, callee, InlineOptions { merge_attributes: false })
+            }) {
                 pending.extend(inlined.insts.into_iter().map(|inst| (inst, depth + 1)));
             }
         }
+        series.finish(module, body);
         drop_hints(module, body);
     });
     flat

@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinter_ir::{Body, Func, HandleSet, Inst, Module};
 
-use super::{InlineOptions, NotInlined, check, inline_call, is_straight};
+use super::{InlineOptions, NotInlined, Series, check, is_straight};
 use crate::analysis::{CallGraph, GlobalUses, User, named_callee};
 use crate::manager::{Context, RemarkKind};
 
@@ -37,8 +37,8 @@ pub fn inline_calls(
     let waiting = order.iter().copied().filter(|&func| is_passing(func) || !chosen.contains(func)).collect();
     order.retain(|&func| chosen.contains(func));
 
-    let (absorbed, refusals, reported) = Default::default();
-    let mut driver = Driver { wanted, graph: &graph, waiting, absorbed, refusals, reported, changed: false };
+    let (absorbed, refusals, reported, series) = Default::default();
+    let mut driver = Driver { wanted, graph: &graph, waiting, absorbed, refusals, reported, series, changed: false };
     for &func in &order {
         if !driver.waiting.contains(func) {
             driver.expand(module, cx, func);
@@ -63,12 +63,13 @@ struct Driver<'a, Policy> {
     /// Whether each callee rules out all its calls, so that a large one is not searched again for each.
     refusals: FxHashMap<Func, Result<(), NotInlined>>,
     reported: FxHashSet<(Func, Func, NotInlined)>,
+    series: Series,
     changed: bool,
 }
 
 impl<Policy: Fn(&Module, &Body, Inst, Func) -> bool> Driver<'_, Policy> {
-    /// Calls that split their block go from last to first, which leaves little to move each time. The others go from
-    /// first to last, so that a value passed along a row of calls does not drag its uses back through all of them.
+    /// Calls that split their block go from last to first, which leaves little to move each time. The others go first,
+    /// in order.
     fn expand(&mut self, module: &mut Module, cx: &mut Context, caller: Func) {
         module.edit_body(caller, |module, body| {
             let mut pending = self.calls_among(module, body, &body.insts().collect::<Vec<_>>(), None);
@@ -94,6 +95,7 @@ impl<Policy: Fn(&Module, &Body, Inst, Func) -> bool> Driver<'_, Policy> {
                     Err(reason) => self.report(module, cx, caller, callee, reason),
                 }
             }
+            std::mem::take(&mut self.series).finish(module, body);
         });
     }
 
@@ -116,7 +118,7 @@ impl<Policy: Fn(&Module, &Body, Inst, Func) -> bool> Driver<'_, Policy> {
     ) -> Result<Vec<Inst>, NotInlined> {
         let source = module.body(callee).filter(|_| !self.graph.is_recursive(callee)).ok_or(NotInlined::Recursive)?;
         (*self.refusals.entry(callee).or_insert_with(|| check::callee(module, callee, source)))?;
-        let inlined = inline_call(module, body, caller, call, callee, InlineOptions::default())?;
+        let inlined = self.series.inline(module, body, caller, call, callee, InlineOptions::default())?;
         self.changed = true;
         Ok(inlined.insts)
     }

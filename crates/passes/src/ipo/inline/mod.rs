@@ -14,7 +14,7 @@ mod unwind;
 
 pub use check::NotInlined;
 pub use driver::inline_calls;
-use sinter_ir::{AttrKind, Block, Body, Builder, Flags, Func, Inst, Module, Op, Position, Remap, Value};
+use sinter_ir::{AttrKind, Block, Body, Builder, CastOp, Flags, Func, Inst, Module, Op, Position, Remap, Value};
 
 use self::unwind::Unwind;
 
@@ -63,22 +63,70 @@ pub fn inline_call(
     callee: Func,
     options: InlineOptions,
 ) -> Result<Inlined, NotInlined> {
-    if callee == caller_func {
-        return Err(NotInlined::Recursive);
-    }
-    let source = module.body(callee).ok_or(NotInlined::NoBody)?;
-    let site = Site { module, caller: caller_func, call, callee, source };
-    check::callee(module, callee, source)?;
-    check::site(site, caller)?;
+    let mut series = Series::default();
+    let inlined = series.inline(module, caller, caller_func, call, callee, options);
+    series.finish(module, caller);
+    inlined
+}
 
-    let mut map = Remap::default();
-    let inlined = site.splice(caller, &mut map);
-    map.finish(module);
-    attrs::adopt_runtime(module, caller_func, callee);
-    if options.merge_attributes {
-        attrs::merge(module, caller_func, callee);
+/// Inlining of many calls in one body.
+///
+/// A callee may return its argument, which may be the result of a call that is inlined next, and so on. So that the
+/// uses are not dragged back along that whole row, each such call stays as a cast until the end.
+#[derive(Default)]
+#[must_use = "the body is invalid until `finish`"]
+pub(crate) struct Series {
+    casts: Vec<Inst>,
+}
+
+impl Series {
+    pub(crate) fn finish(self, module: &Module, body: &mut Body) {
+        for cast in self.casts.into_iter().rev() {
+            // In unreachable code, calls can feed each other.
+            match body.operands(cast).first() {
+                Some(&result) if result != cast.into() => body.replace(cast, result),
+                _ => Builder::erase(module, body, cast),
+            }
+        }
     }
-    Ok(inlined)
+
+    fn replace(&mut self, body: &mut Body, call: Inst, result: Value) {
+        if !(body.arguments(call).contains(&result) && result.as_inst().is_some_and(|inst| body.callee(inst).is_some()))
+        {
+            return body.replace(call, result);
+        }
+        body[call].op = Op::Cast(CastOp::Bitcast);
+        body.set_operands(call, &[result]);
+        self.casts.push(call);
+    }
+
+    /// As [`inline_call`].
+    pub(crate) fn inline(
+        &mut self,
+        module: &mut Module,
+        caller: &mut Body,
+        caller_func: Func,
+        call: Inst,
+        callee: Func,
+        options: InlineOptions,
+    ) -> Result<Inlined, NotInlined> {
+        if callee == caller_func {
+            return Err(NotInlined::Recursive);
+        }
+        let source = module.body(callee).ok_or(NotInlined::NoBody)?;
+        let site = Site { module, caller: caller_func, call, callee, source };
+        check::callee(module, callee, source)?;
+        check::site(site, caller)?;
+
+        let mut map = Remap::default();
+        let inlined = site.splice(caller, &mut map, self);
+        map.finish(module);
+        attrs::adopt_runtime(module, caller_func, callee);
+        if options.merge_attributes {
+            attrs::merge(module, caller_func, callee);
+        }
+        Ok(inlined)
+    }
 }
 
 /// Whether a copy of `body` needs no blocks of its own.
@@ -89,7 +137,7 @@ fn is_straight(body: &Body) -> bool {
 
 impl Site<'_> {
     /// The call stays until the end, to mark where the caller goes on.
-    fn splice(self, body: &mut Body, map: &mut Remap) -> Inlined {
+    fn splice(self, body: &mut Body, map: &mut Remap, series: &mut Series) -> Inlined {
         let unwind = Unwind::detach(self, body);
         let arguments = stack::arguments(self, body);
         let saved_stack = stack::save(self, body);
@@ -113,7 +161,7 @@ impl Site<'_> {
             stack::restore(self, body, saved);
         }
         match self.join(body, head, exit, &returns).filter(|&result| result != self.call.into()) {
-            Some(result) => body.replace(self.call, result),
+            Some(result) => series.replace(body, self.call, result),
             None => Builder::erase(self.module, body, self.call),
         }
         Inlined { insts }
