@@ -197,15 +197,11 @@ fn for_each_body(
     run: impl Fn(&mut (Func, Body), &mut Progress) + Sync,
 ) {
     #[cfg(feature = "parallel")]
+    if bodies.len() > 1 && sinter_ir::parallel::worker_count(bodies.iter().map(|(_, body)| body.inst_bound()).sum()) > 1
     {
         use rayon::prelude::*;
 
-        /// Fewer instructions than this are done before another thread has woken up.
-        const WORTH_THREADS: usize = 20_000;
-
-        if bodies.len() > 1 && bodies.iter().map(|(_, body)| body.inst_bound()).sum::<usize>() >= WORTH_THREADS {
-            return bodies.par_iter_mut().zip(progress).for_each(|(body, own)| run(body, own));
-        }
+        return bodies.par_iter_mut().zip(progress).for_each(|(body, own)| run(body, own));
     }
     bodies.iter_mut().zip(progress).for_each(|(body, own)| run(body, own));
 }
