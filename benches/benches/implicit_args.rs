@@ -11,6 +11,7 @@ use sinter_passes::implicit_args::{HiddenParam, HiddenParams};
 use sinter_passes::{Pipeline, Registry};
 
 fn lowerings(criterion: &mut Criterion) {
+    sinter_benches::use_one_thread();
     let named = |passes| Registry::default().parse(passes).expect("the passes are registered");
     let hidden = HiddenParam::new("llvm.genx.print.buffer", "buffer", Type::I64);
     let pipelines = [

@@ -2,7 +2,7 @@
 //! name, and a number is the size of the small input.
 
 use peak_alloc::PeakAlloc;
-use sinter_benches::scaling::{FACTOR, Input, Ratios, SHAPES, SMALL, Work};
+use sinter_benches::scaling::{Pair, Ratios, SHAPES, SMALL, Work};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -18,9 +18,9 @@ fn main() {
     let works = Work::all();
     println!("{:28} {:37} {:>9} {:>7} {:>7}", "shape", "work", "large", "time", "memory");
     for shape in chosen(SHAPES, &words, |shape| shape.name) {
-        let (small, large) = (Input::new(shape, size), Input::new(shape, FACTOR * size));
+        let pair = Pair::new(shape, size, &HEAP);
         for work in chosen(&works, &words, Work::name) {
-            if let Some(Ratios { time, memory, large }) = work.compare(&small, &large, &HEAP) {
+            if let Some(Ratios { time, memory, large }) = pair.compare(work) {
                 println!("{:28} {:37} {large:9.1?} {time:6.1}x {memory:6.1}x", shape.name, work.name());
             }
         }

@@ -8,10 +8,9 @@ use std::error::Error;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
+use sinter_benches::SCALAR_PASSES;
 use sinter_ir::Module;
 use sinter_passes::Registry;
-
-const PASSES: &str = "always-inline,sroa,sccp,instsimplify,early-cse,simplifycfg,adce,globaldce";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -39,9 +38,9 @@ fn main() -> ExitCode {
 fn counts(opt: &str, file: &Path) -> Result<[usize; 3], Box<dyn Error>> {
     let mut module = sinter_parser::parse(&std::fs::read(file)?)?;
     let before = count(&module);
-    Registry::default().parse(PASSES)?.run(&mut module)?;
+    Registry::default().parse(SCALAR_PASSES)?.run(&mut module)?;
 
-    let peer = Command::new(opt).args(["-S", "-passes", PASSES]).arg(file).output();
+    let peer = Command::new(opt).args(["-S", "-passes", SCALAR_PASSES]).arg(file).output();
     let peer = peer.map_err(|error| format!("cannot run `{opt}`: {error}"))?;
     if !peer.status.success() {
         return Err(String::from_utf8_lossy(&peer.stderr).into());

@@ -1,5 +1,7 @@
 //! Ways for a module to grow. Between them they give every pass work, by more functions and by one larger function.
 
+use sinter_passes::Registry;
+
 use crate::inputs::{chain, front_end_output, implicit_argument_users, ladder};
 
 /// What grows.
@@ -12,6 +14,7 @@ pub enum Growth {
 }
 
 /// A family of modules.
+#[derive(Debug)]
 pub struct Shape {
     /// What it looks like.
     pub name: &'static str,
@@ -47,10 +50,11 @@ pub const SHAPES: &[Shape] = &[
     functions("branching-call-chain", |size| call_chain(size, "internal", "", BRANCHING_LINK)),
     functions("forced-branching-call-chain", |size| call_chain(size, "internal", "alwaysinline", BRANCHING_LINK)),
     functions("call-cycle", call_cycle),
-    functions("unused-comdats", unused_comdats),
+    functions("chained-comdats", chained_comdats),
     functions("kernels", |size| kernels(size / 4, 1)),
     functions("implicit-chain", |size| implicit_argument_users(&chain(size))),
     functions("implicit-ladder", |size| implicit_argument_users(&ladder(size / 2))),
+    functions("analysed-ladder", |size| analysed(&implicit_argument_users(&ladder(size / 2)))),
     body("one-block", one_block),
     body("block-chain", block_chain),
     body("diamonds", diamonds),
@@ -65,9 +69,11 @@ pub const SHAPES: &[Shape] = &[
     body("copied-structs", copied_structs),
     body("straight-calls", |size| calls(size, STRAIGHT_LINK)),
     body("branching-calls", |size| calls(size, BRANCHING_LINK)),
+    body("forwarding-calls", |size| calls(size, "store volatile i32 %x, ptr %p  ret i32 %x")),
     body("invokes", invokes),
     body("kernel", |size| kernels(1, size)),
     body("implicit-calls", |size| implicit_argument_users(&vec![vec![1; 4 * size], Vec::new()])),
+    body("analysed-calls", |size| analysed(&implicit_argument_users(&vec![vec![1; 4 * size], Vec::new()]))),
 ];
 
 /// `part` for each number below `count`, with that number for `{i}` and the next for `{j}`.
@@ -259,13 +265,11 @@ fn call_cycle(size: usize) -> String {
 }
 
 /// Each comdat is kept by a member that the one before it uses.
-fn unused_comdats(size: usize) -> String {
+fn chained_comdats(size: usize) -> String {
     let part = "$group{i} = comdat any
-        @member{i} = linkonce_odr global i32 0, comdat($group{i})
-        define linkonce_odr void @helper{i}() alwaysinline comdat($group{i}) { store i32 1, ptr @member{j}  ret void }";
-    repeat(size, part)
-        + &format!("@member{size} = global i32 0\n")
-        + &function(&["%got = load i32, ptr @member0  ret i32 %got"])
+        define linkonce_odr void @used{i}() alwaysinline comdat($group{i}) { ret void }
+        define linkonce_odr ptr @partner{i}() alwaysinline comdat($group{i}) { ret ptr @used{j} }";
+    repeat(size, part) + &format!("declare void @used{size}()  @first = global ptr @used0")
 }
 
 fn calls(size: usize, link: &str) -> String {
@@ -292,6 +296,14 @@ fn invokes(size: usize) -> String {
     callee.to_owned() + &caller.replacen(") {", ") personality ptr @personality {", 1)
 }
 
+/// As `igc-add-implicit-args` expects it.
+fn analysed(text: &str) -> String {
+    let mut module = sinter_parser::parse(text).expect("the generated text is valid");
+    let analysis = Registry::default().parse("igc-callgraphscc-analysis").expect("the pass is registered");
+    analysis.run(&mut module).expect("the module can be analysed");
+    module.to_string()
+}
+
 /// Kernels with builtins of both spellings, flat pointers, decorations, and every request of the SYCL passes.
 fn kernels(count: usize, size: usize) -> String {
     let part = "%id{i} = call spir_func i64 @_Z13get_global_idj(i32 0)
@@ -301,25 +313,32 @@ fn kernels(count: usize, size: usize) -> String {
         %v{j} = call spir_func float @_Z16__spirv_ocl_fmaxff(float %root{i}, float %v{i})
         %own{i} = getelementptr float, ptr addrspace(1) %temporary, i64 %id{i}
         store float %v{j}, ptr addrspace(1) %own{i}
+        call spir_func void @share(ptr addrspace(1) %shared, float %v{j})
         %out{i} = getelementptr float, ptr addrspace(1) %data, i64 {i}, !spirv.Decorations !{!{i32 6443, i32 0, i32 1}}
         store float %v{j}, ptr addrspace(1) %out{i}";
     let kernel = format!(
-        r#"define spir_kernel void @k{{i}}(ptr addrspace(1) %data, ptr addrspace(1) %temporary, float %v0)
-            !sycl.kernel.promote !{{!"none", !"private", !"none"}} !sycl.kernel.promote.localsize !{{!"", i64 1, !""}}
-            !sycl.kernel.promote.elemsize !{{!"", i64 4, !""}} !sycl.kernel.constants !{{!"", !"", !"\00\00\80\3F"}} {{
+        r#"define spir_kernel void @k{{i}}(ptr addrspace(1) %data, ptr addrspace(1) %temporary,
+            ptr addrspace(1) %shared, float %v0)
+            !sycl.kernel.promote !{{!"none", !"private", !"local", !"none"}}
+            !sycl.kernel.promote.localsize !{{!"", i64 1, i64 4, !""}}
+            !sycl.kernel.promote.elemsize !{{!"", i64 4, i64 4, !""}}
+            !sycl.kernel.constants !{{!"", !"", !"", !"\00\00\80\3F"}} {{
           %flat = addrspacecast ptr addrspace(1) %data to ptr addrspace(4)
           {}ret void
         }}
         declare !sycl.kernel.fused !{{!"fused{{i}}", !{{!"k{{i}}", !"k{{i}}"}}}} !sycl.kernel.nd-ranges !{{!0, !0}}
             !sycl.kernel.nd-range !0 void @stub{{i}}()
-        !sycl.moduleinfo = !{{!{{!"k{{i}}", !{{!"Pointer", !"Pointer", !"StdLayout"}}, !{{i8 1, i8 1, i8 1}}}}}}"#,
+        !sycl.moduleinfo = !{{!{{!"k{{i}}", !{{!"Pointer", !"Pointer", !"Pointer", !"StdLayout"}},
+            !{{i8 1, i8 1, i8 1, i8 1}}}}}}"#,
         repeat(size, part)
     );
     r#"target triple = "spir64"
         declare spir_func i64 @_Z13get_global_idj(i32)
         declare spir_func float @_Z4sqrtf(float)
         declare spir_func float @_Z16__spirv_ocl_fmaxff(float, float)
+        define spir_func void @share(ptr addrspace(1) %p, float %x) { store float %x, ptr addrspace(1) %p  ret void }
         !0 = !{i32 1, !{i64 8, i64 1, i64 1}, !{i64 4, i64 1, i64 1}, !{i64 0, i64 0, i64 0}}
+        !opencl.ocl.version = !{!{i32 2, i32 0}}
         !IGCMetadata = !{!{!"ModuleMD", !{!"compOpt", !{!"StoreCacheDefault", i32 2}}}}
         "#
     .to_owned()
