@@ -88,7 +88,7 @@ pub use handle::{
     Attachments, AttrList, AttrSet, Block, Bundles, Func, Global, Handle, HandleSet, Indices, Inst, Name, Node, Param,
     SideTable, Type,
 };
-pub use int::Int;
+pub use int::{Int, MAX_INT_WIDTH};
 pub use intrinsic::Intrinsic;
 pub use link::{LinkError, LinkOptions, LinkWarning, Linked};
 pub use metadata::{Attachment, Location, NodeData, NodeKind};
@@ -101,6 +101,6 @@ pub use print::Speller;
 pub use remap::{CallSite, NewParam, Remap, Remapper, SignatureChange};
 #[doc(hidden)]
 pub use suggest::nearest;
-pub use types::{MAX_INT_WIDTH, NamedStruct, Signature, StructBody, TargetType, TypeKind};
+pub use types::{NamedStruct, Signature, StructBody, TargetType, TypeKind};
 pub use value::{Const, Metadata, MetadataKind, Value, ValueKind};
 pub use verify::{Fault, Finding, Site, TypeClass, VerifyErrors};

@@ -6,9 +6,6 @@ use std::sync::OnceLock;
 use crate::float::FloatKind;
 use crate::handle::{Name, Type};
 
-/// The widest integer type, in bits.
-pub const MAX_INT_WIDTH: u32 = 1 << 23;
-
 /// What a [`Type`] is.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]

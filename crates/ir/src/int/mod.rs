@@ -10,7 +10,10 @@ mod text;
 
 use std::cmp::Ordering;
 
-/// An integer of 1 to [`Int::MAX_WIDTH`] bits. Up to 64 bits it allocates nothing.
+/// The widest integer type, in bits.
+pub const MAX_INT_WIDTH: u32 = 1 << 23;
+
+/// An integer of 1 to [`MAX_INT_WIDTH`] bits. Up to 64 bits it allocates nothing.
 ///
 /// Integers of different widths are never equal. A width out of range, or operands of different widths, are bugs in
 /// the caller and panic.
@@ -36,9 +39,6 @@ enum Storage {
 }
 
 impl Int {
-    /// The widest integer type of LLVM.
-    pub(crate) const MAX_WIDTH: u32 = 1 << 23;
-
     /// `value`, truncated or zero-extended to `width`.
     #[inline]
     pub fn new(width: u32, value: u64) -> Self {
@@ -220,7 +220,7 @@ impl Int {
     /// Asks `limb` for each limb in ascending order. Every value is made here, so the invariant is kept here.
     #[inline]
     fn from_fn(width: u32, mut limb: impl FnMut(usize) -> u64) -> Self {
-        assert!((1..=Self::MAX_WIDTH).contains(&width), "integer width {width} is out of range");
+        assert!((1..=MAX_INT_WIDTH).contains(&width), "integer width {width} is out of range");
         let top_mask = u64::MAX >> (width.wrapping_neg() % 64);
         if width <= 64 {
             return Self { width, storage: Storage::Narrow(limb(0) & top_mask) };

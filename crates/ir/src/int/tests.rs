@@ -112,8 +112,8 @@ proptest! {
 
 #[test]
 fn small_values_of_the_widest_type_stay_cheap() {
-    let value = Int::from_decimal(Int::MAX_WIDTH, b"123456789012345678901234567890", true);
-    let tenth = value.sdiv(&Int::new(Int::MAX_WIDTH, 10)).unwrap();
+    let value = Int::from_decimal(crate::MAX_INT_WIDTH, b"123456789012345678901234567890", true);
+    let tenth = value.sdiv(&Int::new(crate::MAX_INT_WIDTH, 10)).unwrap();
     assert_eq!(tenth.to_string(), "-12345678901234567890123456789");
 }
 

@@ -10,8 +10,9 @@ use std::fmt;
 
 use super::{Verdict, Verifier};
 use crate::handle::Type;
+use crate::int::MAX_INT_WIDTH;
 use crate::module::Module;
-use crate::types::{MAX_INT_WIDTH, TypeKind};
+use crate::types::TypeKind;
 
 macro_rules! classes {
     ($($name:ident = $text:literal,)*) => {
