@@ -87,7 +87,7 @@ fn fusion(criterion: &mut Criterion) {
     }
     let extracted = || amid.extract(plan.bind(&amid).unwrap().into_iter().map(Into::into));
     group.bench_function("extracted-from-a-large-module", |bench| bench.iter(|| run(&mut extracted())));
-    if let Some(opt) = opt_on(EXAMPLE_KERNELS, "example.ll") {
+    if let Some(opt) = opt_on(&EXAMPLE_KERNELS, "example.ll") {
         group.bench_function("opt-O2-without-fusing", |bench| bench.iter(|| opt.run(&["-O2", "-S"])));
     }
 }

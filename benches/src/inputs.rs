@@ -1,12 +1,19 @@
 //! Modules to measure on, as text.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 /// The kernels of the example that ships with sinter.
-pub const EXAMPLE_KERNELS: &str = include_str!("../../examples/audio/kernels.ll");
+pub static EXAMPLE_KERNELS: LazyLock<String> = LazyLock::new(|| example("kernels.ll"));
 
 /// The launch plan for [`EXAMPLE_KERNELS`].
-pub const EXAMPLE_PLAN: &str = include_str!("../../examples/audio/plan.json");
+pub static EXAMPLE_PLAN: LazyLock<String> = LazyLock::new(|| example("plan.json"));
+
+/// Read at run time, since a package cannot include files from outside itself.
+fn example(file: &str) -> String {
+    let path = format!("{}/../examples/audio/{file}", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+}
 
 /// A module as a front end leaves it: `functions` functions of `loops` loops each, with their variables on the stack,
 /// a helper to inline, and a debug location on each call. Its nodes start at `!100`, so it can follow the example.
