@@ -2,6 +2,7 @@
 //!
 //! Everything that can fail is decided first, from shared references. Only then is the destination edited.
 
+mod agreement;
 mod comdats;
 mod copy;
 mod error;

@@ -5,17 +5,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::agreement;
 use super::comdats::{Comdats, Winner, base_object};
 use super::error::{LinkError, LinkWarning};
 use super::structs::StructMatches;
 use crate::global::{GlobalKind, Linkage};
 use crate::handle::{Attachments, Global, HandleSet, Node};
-use crate::intrinsic::Intrinsic;
 use crate::module::Module;
 use crate::value::Const;
-
-/// The most elements that an appending array may have; `zeroinitializer` can stand for more than memory holds.
-const LONGEST_APPENDED: u64 = 1 << 24;
 
 /// What linking will do. Globals are the source's, unless it says otherwise.
 pub(super) struct Resolution {
@@ -62,11 +59,15 @@ impl Resolution {
         while let Some(global) = resolver.pending.pop() {
             resolver.follow(global)?;
         }
-        for (theirs, ours) in resolver.plan.namesakes.clone() {
-            resolver.compare_types(theirs, ours, warnings)?;
+        let mut plan = resolver.plan;
+        for &(theirs, ours) in &plan.namesakes {
+            plan.structs.unify(dest, dest[ours].value_type(), source, source[theirs].value_type());
+            if plan.defined.contains(theirs) || plan.mentioned.contains(theirs) {
+                agreement::check_uses((dest, ours), (source, theirs), &mut plan.structs, warnings)?;
+            }
         }
-        resolver.plan.structs.match_by_name(dest, source);
-        Ok(resolver.plan)
+        plan.structs.match_by_name(dest, source);
+        Ok(plan)
     }
 }
 
@@ -149,29 +150,8 @@ impl Resolver<'_> {
         let Some(list) = source[global].as_variable().and_then(|variable| variable.initializer) else {
             return if source.is_defined(global) { refuse("only one has appending linkage") } else { Ok(()) };
         };
-        let ty = source[global].value_type();
-        let mut len = source.member_count(ty).unwrap_or_default();
-        if let Some(ours) = namesake.filter(|&ours| dest.is_defined(ours)) {
-            let [first, second] = [(dest, ours), (source, global)].map(|(module, global)| {
-                let (data, symbol) = (&module[global], module[global].symbol);
-                let place = (symbol.section.map(|name| module.bytes(name)), symbol.align, data.address_space());
-                (symbol.linkage, data.as_variable().map(|variable| variable.constant), place)
-            });
-            let elements = dest.member_type(dest[ours].value_type(), 0).zip(source.member_type(ty, 0));
-            if first.0 != second.0 {
-                return refuse("only one has appending linkage");
-            } else if first.1 != second.1 {
-                return refuse("only one is constant");
-            } else if first.2 != second.2 {
-                return refuse("their sections, alignments or address spaces differ");
-            } else if !elements.is_some_and(|(ours, theirs)| self.plan.structs.unify(dest, ours, source, theirs)) {
-                return refuse("their elements have different types");
-            }
-            len = len.saturating_add(dest.member_count(dest[ours].value_type()).unwrap_or_default());
-        }
-        if len > LONGEST_APPENDED {
-            return refuse("they have more than 16,777,216 elements");
-        }
+        let earlier = namesake.filter(|&ours| dest.is_defined(ours));
+        agreement::check_arrays((dest, earlier), (source, global), &mut self.plan.structs).or_else(refuse)?;
 
         // A constructor that names the data it sets up goes if that data comes from elsewhere.
         let has_keys = matches!(source.global_name(global), b"llvm.global_ctors" | b"llvm.global_dtors");
@@ -244,56 +224,5 @@ impl Resolver<'_> {
                 constants.extend(data.operands.iter().flatten().filter_map(|operand| operand.as_const()));
             }
         }
-    }
-
-    fn compare_types(
-        &mut self,
-        theirs: Global,
-        ours: Global,
-        warnings: &mut Vec<LinkWarning>,
-    ) -> Result<(), LinkError> {
-        let (dest, source) = (self.dest, self.source);
-        let is_same = self.plan.structs.unify(dest, dest[ours].value_type(), source, source[theirs].value_type());
-        if !self.plan.defined.contains(theirs) && !self.plan.mentioned.contains(theirs) {
-            return Ok(());
-        }
-        let [first, second] = [(dest, ours), (source, theirs)].map(|(module, global)| {
-            module.as_func(global).map(|func| (module.function(func).conv, module.signature(func)))
-        });
-        let agree = match (first, second) {
-            (Some((our_conv, left)), Some((their_conv, right))) => {
-                let mut types = left.params.iter().zip(&right.params).chain([(&left.result, &right.result)]);
-                let mut passed_alike = |(&left, &right): (&_, &_)| match dest.address_space(left) {
-                    Some(space) => source.address_space(right) == Some(space),
-                    None => self.plan.structs.unify(dest, left, source, right),
-                };
-                let as_many = left.params.len() == right.params.len();
-                our_conv == their_conv && (is_same || (as_many && types.all(&mut passed_alike)))
-            }
-            (None, None) => true,
-            // Either may be an alias of a function.
-            _ => dest[ours].as_variable().is_none() && source[theirs].as_variable().is_none(),
-        };
-        if agree {
-            return Ok(());
-        }
-        let (symbol, existing, added) = (dest.speller().global(ours), describe(dest, ours), describe(source, theirs));
-        match source.as_func(theirs).and_then(|func| source.intrinsic(func)) {
-            // The upgrade gives these one form.
-            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {}
-            Some(_) => return Err(LinkError::Intrinsic { symbol, existing, added }),
-            None => warnings.push(LinkWarning::Signatures { symbol, existing, added }),
-        }
-        Ok(())
-    }
-}
-
-/// `spir_func float (float)` or `global i32`
-fn describe(module: &Module, global: Global) -> String {
-    let ty = module.speller().ty(module[global].value_type());
-    match module[global].as_function().map(|function| function.conv.keyword()) {
-        Some(Some(b"ccc") | None) => ty,
-        Some(Some(conv)) => format!("{} {ty}", conv.escape_ascii()),
-        None => format!("global {ty}"),
     }
 }
