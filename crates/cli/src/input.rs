@@ -11,6 +11,7 @@ use sinter_ir::Module;
 use sinter_parser::{Options, ParseError, ReadError};
 
 use crate::failure::{Failure, say};
+use crate::format::has_extension;
 
 /// How many bytes of a long line are shown on each side of an error.
 const CONTEXT: usize = 50;
@@ -46,6 +47,9 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 /// Reads a module and verifies it.
 pub(crate) fn load_module(path: &Path, options: &Options) -> Result<Module, Failure> {
     let text = read(path)?;
+    if is_spirv(path, &text) {
+        return decode(path, &text);
+    }
     let verified = sinter_parser::parse_verified(&text, options).map_err(|error| match error {
         ReadError::Parse(error) => parse_failure(path, &text, &error),
         ReadError::Invalid(errors) => Failure::error(format!("{} is not valid IR:\n{errors}", name(path))),
@@ -60,7 +64,21 @@ pub(crate) fn load_module(path: &Path, options: &Options) -> Result<Module, Fail
 /// Reads a module without verifying it.
 pub(crate) fn parse_module(path: &Path, options: &Options) -> Result<Module, Failure> {
     let text = read(path)?;
+    if is_spirv(path, &text) {
+        return decode(path, &text);
+    }
     sinter_parser::parse_with(&text, options).map_err(|error| parse_failure(path, &text, &error))
+}
+
+/// A binary that is cut off ahead of its magic number would otherwise pass for the text of an empty module.
+fn is_spirv(path: &Path, bytes: &[u8]) -> bool {
+    sinter_spirv::is_binary(bytes) || bytes.len() < 4 && has_extension(path, "spv")
+}
+
+fn decode(path: &Path, bytes: &[u8]) -> Result<Module, Failure> {
+    let decoded = sinter_spirv::read(bytes).map_err(|error| Failure::error(format!("{}: {error}", name(path))))?;
+    decoded.warnings.iter().for_each(|warning| say(format_args!("warning: {}: {warning}", name(path))));
+    Ok(decoded.module)
 }
 
 /// Reads a launch plan.

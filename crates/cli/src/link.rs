@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use sinter_ir::{LinkOptions, Module};
 
 use crate::failure::{Failure, say};
-use crate::{input, output};
+use crate::format::Format;
+use crate::input;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -29,13 +30,16 @@ pub(crate) struct Args {
     #[arg(long)]
     internalize: bool,
 
-    /// Write text, which is the default
+    /// Has no effect: the output is text unless its name ends in .spv
     #[arg(short = 'S')]
     _text: bool,
+
+    #[command(flatten)]
+    format: Format,
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
-    output::check_format(&args.output)?;
+    args.format.check(&args.output)?;
     // The process is about to end, which frees modules faster than dropping them would.
     let (mut linked, mut options) = (None::<ManuallyDrop<Module>>, LinkOptions::default());
     for (position, path) in args.inputs.iter().enumerate() {
@@ -53,5 +57,5 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     }
     let module = linked.expect("there is at least one input");
     module.verify().map_err(|errors| Failure::error(format!("the modules together are not valid IR:\n{errors}")))?;
-    output::write(&args.output, |mut out| module.write_to(&mut out))
+    args.format.stage(&args.output, &module)?.commit()
 }

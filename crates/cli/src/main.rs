@@ -2,6 +2,7 @@
 
 mod completions;
 mod failure;
+mod format;
 mod fuse;
 mod graph;
 mod input;

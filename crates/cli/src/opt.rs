@@ -7,6 +7,7 @@ use sinter_ir::Module;
 use sinter_passes::{Context, Pipeline, Preserved, Registry, RemarkKind, Report};
 
 use crate::failure::{Failure, say};
+use crate::format::Format;
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -30,9 +31,12 @@ pub(crate) struct Args {
     #[arg(long, short, default_value = "", hide_default_value = true, value_name = "PIPELINE")]
     passes: String,
 
-    /// Write text, which is the default
+    /// Has no effect: the output is text unless its name ends in .spv
     #[arg(short = 'S')]
     _text: bool,
+
+    #[command(flatten)]
+    format: Format,
 
     /// Write no module
     #[arg(long)]
@@ -82,7 +86,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     }
     let pipeline = registry.parse(&args.passes).map_err(Failure::usage)?;
     if !args.disable_output {
-        output::check_format(&args.output)?;
+        args.format.check(&args.output)?;
     }
 
     let mut options = sinter_parser::Options::default();
@@ -99,7 +103,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     }
 
     transform(&args, &pipeline, &mut module)?;
-    if args.disable_output { Ok(()) } else { output::write(&args.output, |mut out| module.write_to(&mut out)) }
+    if args.disable_output { Ok(()) } else { args.format.stage(&args.output, &module)?.commit() }
 }
 
 fn transform(args: &Args, pipeline: &Pipeline, module: &mut Module) -> Result<(), Failure> {

@@ -63,16 +63,3 @@ fn cannot_write(path: &Path, error: io::Error) -> Failure {
         _ => Failure::error(format!("cannot write {}: {error}", path.display())),
     }
 }
-
-/// Refuses a name that promises a format other than text.
-pub(crate) fn check_format(path: &Path) -> Result<(), Failure> {
-    let (format, tool) = match path.extension().and_then(|extension| extension.to_str()) {
-        Some("bc") => ("bitcode", "llvm-as"),
-        Some("spv") => ("SPIR-V", "llvm-spirv"),
-        _ => return Ok(()),
-    };
-    Err(Failure::usage(format!(
-        "cannot write {format} to {}; write a .ll file and convert it with {tool}",
-        path.display()
-    )))
-}

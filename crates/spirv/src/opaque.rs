@@ -42,6 +42,15 @@ impl Access {
     pub fn suffix(self) -> &'static str {
         ["ro", "wo", "rw"][self as usize]
     }
+
+    /// OpenCL C's word for it.
+    pub(crate) fn keyword(self) -> &'static str {
+        ["read_only", "write_only", "read_write"][self as usize]
+    }
+
+    pub(crate) fn from_keyword(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|access| access.keyword() == word)
+    }
 }
 
 /// The shape of an image.
@@ -242,6 +251,18 @@ impl Opaque {
             kind => return PLAIN.iter().find(|row| row.1 == kind).map(|row| row.0.to_owned()),
         };
         Some(format!("{stem}_{}", self.access()?.suffix()))
+    }
+
+    /// What OpenCL C calls it, such as `image2d_t`. The access qualifier is no part of that.
+    pub(crate) fn source_name(&self) -> String {
+        let name = self.opencl_name().unwrap_or_else(|| self.kind.clone());
+        let stem = self.access().and_then(|access| name.strip_suffix(access.suffix())?.strip_suffix('_'));
+        format!("{}_t", stem.unwrap_or(&name))
+    }
+
+    /// The inverse of [`Self::source_name`].
+    pub(crate) fn from_source(name: &str, access: Access) -> Option<Self> {
+        Self::from_opencl(&format!("{}_{}", name.strip_suffix("_t")?, access.suffix()))
     }
 
     /// The name of its struct in [`Spelling::Struct`], such as `spirv.Pipe._0`.

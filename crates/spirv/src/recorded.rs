@@ -1,6 +1,6 @@
 //! The types of a builtin's arguments, with the pointees that opaque pointers have forgotten.
 
-use sinter_ir::{AttrKind, Body, Builder, FloatKind, Inst, Module, Type, Value};
+use sinter_ir::{AttrKind, Body, Builder, FloatKind, Func, Inst, Module, Type, Value};
 
 use crate::mangle::{self, Scalar, Signature};
 use crate::opaque::{Opaque, Spelling};
@@ -25,6 +25,33 @@ impl Recorded {
             (Some((opaque, spelling)), _) => Self::Opaque(opaque, spelling),
             (None, Some(space)) => Self::Pointer(space, module.pointee(ty).map(|to| Box::new(Self::of(module, to)))),
             (None, None) => Self::Plain(ty),
+        }
+    }
+
+    /// The fixed parameters of `func`. Opaque pointers get their pointees from its name, where that is understood and
+    /// fits its type.
+    pub(crate) fn params_of(module: &Module, func: Func) -> Vec<Self> {
+        let mut params: Vec<Self> = module.signature(func).params.iter().map(|&ty| Self::of(module, ty)).collect();
+        Self::complete(module, func, params.iter_mut());
+        params
+    }
+
+    /// Adds to the types of a function's arguments what its name and its `sret` say.
+    fn complete<'a>(module: &Module, func: Func, types: impl Iterator<Item = &'a mut Self>) {
+        let sret = module.param_attrs(module.function(func).attrs, 0).type_of(AttrKind::StructRet);
+        let fixed = module.signature(func).params.len();
+        let named = Signature::demangle(module.global_name(func)).map(|name| name.params.types).unwrap_or_default();
+        let unnamed = usize::from(sret.is_some() && named.len() < fixed);
+        for (position, ty) in types.enumerate() {
+            let Self::Pointer(space, _) = *ty else { continue };
+            let name =
+                position.checked_sub(unnamed).and_then(|at| named.get(at)).filter(|_| unnamed + named.len() == fixed);
+            *ty = match sret.filter(|_| position == 0) {
+                Some(result) => Self::Pointer(space, Some(Box::new(Self::of(module, result)))),
+                None => name
+                    .and_then(|name| Self::from_name(module, name, Some(space)))
+                    .unwrap_or(Self::Pointer(space, None)),
+            };
         }
     }
 
@@ -118,22 +145,8 @@ impl Arg {
     pub fn all_of(module: &Module, body: &Body, call: Inst) -> Vec<Self> {
         let plain = |&value: &Value| Self { value, ty: Recorded::of(module, module.type_of(body, value)) };
         let mut args: Vec<Self> = body.arguments(call).iter().map(plain).collect();
-        let Some(callee) = module.called_function(body, call).filter(|_| !module.dialect.typed_pointers) else {
-            return args;
-        };
-        let sret = module.param_attrs(module.function(callee).attrs, 0).type_of(AttrKind::StructRet);
-        let fixed = module.signature(callee).params.len();
-        let named = Signature::demangle(module.global_name(callee)).map(|name| name.params.types).unwrap_or_default();
-        let unnamed = usize::from(sret.is_some() && named.len() < fixed);
-        if unnamed + named.len() == fixed {
-            for (arg, ty) in args[unnamed..].iter_mut().zip(&named) {
-                if let Recorded::Pointer(space, _) = arg.ty {
-                    arg.ty = Recorded::from_name(module, ty, Some(space)).unwrap_or(Recorded::Pointer(space, None));
-                }
-            }
-        }
-        if let (Some(result), Some(Self { ty: Recorded::Pointer(_, pointee), .. })) = (sret, args.first_mut()) {
-            *pointee = Some(Box::new(Recorded::of(module, result)));
+        if let Some(callee) = module.called_function(body, call).filter(|_| !module.dialect.typed_pointers) {
+            Recorded::complete(module, callee, args.iter_mut().map(|arg| &mut arg.ty));
         }
         args
     }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use sinter_passes::fusion::{FuseOptions, fuse};
 
 use crate::failure::{Failure, say};
+use crate::format::Format;
 use crate::run::Limits;
 use crate::{input, output};
 
@@ -56,11 +57,14 @@ pub(crate) struct Args {
     private_memory: u64,
 
     #[command(flatten)]
+    format: Format,
+
+    #[command(flatten)]
     limits: Limits,
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
-    args.output.as_deref().map_or(Ok(()), output::check_format)?;
+    args.output.as_deref().map_or(Ok(()), |path| args.format.check(path))?;
     if args.output.is_some() && args.output == args.plan_out {
         return Err(Failure::usage("the module and the plan cannot go to the same place"));
     }
@@ -93,8 +97,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         say("checked: neither plan has a race, and both leave the same buffers");
     }
 
-    let staged_module =
-        args.output.as_deref().map(|path| output::stage(path, |out| module.write_to(out))).transpose()?;
+    let staged_module = args.output.as_deref().map(|path| args.format.stage(path, &module)).transpose()?;
     let staged_plan = args
         .plan_out
         .as_deref()

@@ -2,14 +2,12 @@
 
 use sinter_ir::{Body, Builder, CastOp, Func, Inst, Module, Op};
 
-use super::site::{Outcome, Site, Skip, expected, known, lanes, require, type_name};
+use super::site::{Outcome, Site, Skip, expected, known, require};
 use crate::editor::{call_builtin, replace_call};
 use crate::mangle::base_name;
+use crate::names::{ROUNDINGS, lanes, type_name};
 use crate::recorded::Arg;
 use crate::rules::Rules;
-
-/// The rounding modes, in the order of SPIR-V's numbers.
-pub(super) const ROUNDINGS: [&str; 4] = ["rte", "rtz", "rtp", "rtn"];
 
 fn suffixes(saturates: bool, rounding: Option<&str>) -> String {
     saturates.then_some("sat").into_iter().chain(rounding).map(|word| format!("_{word}")).collect()

@@ -2,7 +2,8 @@
 
 use sinter_ir::Type;
 
-use super::site::{Names, Outcome, Site, Skip, expected, known, length_suffix, opencl_name, require, spirv_name};
+use super::site::{Names, Outcome, Site, Skip, expected, known, opencl_name, require, spirv_name};
+use crate::names::length_suffix;
 
 const RENAMED: &Names = &[
     ("intel_sub_group_shuffle", "SubgroupShuffleINTEL"),

@@ -28,7 +28,9 @@ use sinter_ir::{Body, Builder, Func, Global, Inst, Module};
 
 pub use self::site::Version;
 use self::site::{Outcome, Site, Skip};
+pub(crate) use self::work_item_globals::partial_loads_to_calls;
 pub use self::work_item_globals::work_item_calls_to_globals;
+pub(crate) use self::work_items::is_indexed_variable;
 use crate::rules::Rules;
 use crate::unused::remove_unused;
 
@@ -107,7 +109,7 @@ pub fn spirv_to_opencl(module: &mut Module, version: Version) -> Vec<Untranslate
     let converts = module.triple.starts_with("spir");
     for func in module.functions().collect::<Vec<Func>>() {
         module.edit_body(func, |module, body| {
-            work_item_globals::loads_to_calls(module, body);
+            work_item_globals::loads_to_calls(module, body, |_, _| true);
             if converts {
                 conversions::vector_casts_to_calls(module, func, body);
             }

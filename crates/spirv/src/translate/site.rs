@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
-use sinter_ir::{Builder, CastOp, Inst, IntPredicate, Module, Op, Type, TypeKind, Value};
+use sinter_ir::{Builder, CastOp, Inst, IntPredicate, Module, Op, Type, Value};
 
 use crate::editor::{CallEditor, EditError, call_builtin, replace_call};
 use crate::mangle::{self, Scalar, Signature, base_name};
+use crate::names::{lanes, spirv_operation, type_name};
 use crate::recorded::Arg;
 use crate::rules::Rules;
 
@@ -105,10 +106,8 @@ impl<'a> Site<'a> {
         let symbol = str::from_utf8(module.global_name(callee)).ok()?;
         let base = base_name(symbol.as_bytes()).and_then(|name| str::from_utf8(name).ok());
         let (name, suffixes) = if rules == Rules::OpenCl {
-            let name = base.unwrap_or(symbol).strip_prefix("__spirv_")?;
-            let (name, rest) =
-                name.split_at(name.find(if name.starts_with("ocl_") { "_R" } else { "_" }).unwrap_or(name.len()));
-            (name.trim_end_matches('_'), rest.split('_').collect())
+            let (name, suffixes) = spirv_operation(symbol.as_bytes())?;
+            (name, suffixes.split('_').collect())
         } else {
             (base.or((symbol.starts_with("__") || symbol == "printf").then_some(symbol))?, Vec::new())
         };
@@ -232,34 +231,6 @@ impl<'a> Site<'a> {
         let start = self.build.body.start_of(self.build.body.entry());
         Builder::new(self.module, self.build.body, start).alloca(ty, self.module.align_of(ty))
     }
-}
-
-pub(super) fn lanes(module: &Module, ty: Type) -> Option<u32> {
-    if let TypeKind::Vector { len, scalable: false, .. } = *module.ty(ty) { Some(len) } else { None }
-}
-
-/// The length of a vector as names spell it; nothing for a scalar.
-pub(super) fn length_suffix(module: &Module, ty: Type) -> String {
-    lanes(module, ty).map(|len| len.to_string()).unwrap_or_default()
-}
-
-/// OpenCL's name for `ty`, such as `uint4`, if it has one.
-pub(super) fn type_name(module: &Module, ty: Type, unsigned: bool) -> Option<String> {
-    let scalar = module.scalar_type(ty);
-    let word = match scalar {
-        Type::VOID => "void",
-        Type::I8 => "char",
-        Type::I16 => "short",
-        Type::I32 => "int",
-        Type::I64 => "long",
-        Type::F16 => "half",
-        Type::F32 => "float",
-        Type::F64 => "double",
-        _ => return None,
-    };
-    let sign = if unsigned && module.int_width(scalar).is_some() { "u" } else { "" };
-    let exists = ty == scalar || matches!(lanes(module, ty), Some(2 | 3 | 4 | 8 | 16));
-    exists.then(|| format!("{sign}{word}{}", length_suffix(module, ty)))
 }
 
 /// The integer type with the shape and the width of a float type.

@@ -1,7 +1,7 @@
 //! `vload*` and `vstore*`. OpenCL has the length and the rounding in the name; SPIR-V passes them.
 
-use super::conversions::ROUNDINGS;
-use super::site::{Outcome, Site, Skip, expected, known, length_suffix, require};
+use super::site::{Outcome, Site, Skip, expected, known, require};
+use crate::names::{ROUNDINGS, length_suffix};
 
 const STEMS: [&str; 6] = ["vload", "vload_half", "vloada_half", "vstore", "vstore_half", "vstorea_half"];
 

@@ -5,10 +5,11 @@ use sinter_ir::{
     Value, Variable,
 };
 
-use super::site::{GLOBAL, lanes, vector_of};
+use super::site::{GLOBAL, vector_of};
 use super::work_items::{Shape, find_variable};
 use crate::editor::{call_builtin, replace_call};
 use crate::mangle::base_name;
+use crate::names::lanes;
 use crate::recorded::Arg;
 use crate::rules::Rules;
 use crate::unused::remove_unused;
@@ -49,8 +50,9 @@ fn trace(module: &Module, body: &Body, mut pointer: Value) -> Option<(Global, i6
 }
 
 /// Turns loads of builtin globals into calls of SPIR-V's functions of the same names.
-pub(super) fn loads_to_calls(module: &Module, body: &mut Body) {
-    for load in body.insts().filter(|&inst| matches!(body[inst].op, Op::Load(_))).collect::<Vec<Inst>>() {
+pub(super) fn loads_to_calls(module: &Module, body: &mut Body, applies: impl Fn(&Body, Inst) -> bool) {
+    let is_chosen = |&inst: &Inst| matches!(body[inst].op, Op::Load(_)) && applies(body, inst);
+    for load in body.insts().filter(is_chosen).collect::<Vec<Inst>>() {
         let mut pointer = body.operand(load, 0);
         let Some((global, offset)) = trace(module, body, pointer) else { continue };
         let ty = body[load].ty;
@@ -61,6 +63,22 @@ pub(super) fn loads_to_calls(module: &Module, body: &mut Body) {
             Builder::erase(module, body, step);
         }
     }
+}
+
+/// Turns the loads that a binary cannot have into calls: those that do not read a builtin global whole.
+pub(crate) fn partial_loads_to_calls(module: &mut Module) {
+    if !module.globals().any(|global| is_builtin(module, global)) {
+        return;
+    }
+    for func in module.functions().collect::<Vec<Func>>() {
+        module.edit_body(func, |module, body| {
+            loads_to_calls(module, body, |body, load| {
+                let whole = body.operand(load, 0).as_global().map(|global| module[global].value_type());
+                whole != Some(body[load].ty) || module.is_aggregate(body[load].ty)
+            });
+        });
+    }
+    remove_unused(module, is_builtin);
 }
 
 /// The `ty` that lies `offset` bytes into `global`, if that is made of whole elements.

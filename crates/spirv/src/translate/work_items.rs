@@ -44,6 +44,11 @@ pub(super) fn find_variable(name: &str) -> Option<Row> {
     VALUES.into_iter().find(|row| row.1 == name || row.1.strip_suffix("KHR") == Some(name))
 }
 
+/// Whether a name such as `BuiltInWorkgroupId` is that of a value with an element for each dimension.
+pub(crate) fn is_indexed_variable(name: &str) -> bool {
+    matches!(find_variable(name), Some((_, _, Shape::Indexed(_))))
+}
+
 pub(super) fn to_spirv(site: &mut Site<'_>) -> Outcome {
     let name = known(site.name.strip_prefix("get_"))?;
     let (_, variable, _) = known(VALUES.iter().find(|row| row.0 == name))?;

@@ -17,7 +17,8 @@ pub(in crate::fusion) const OPENCL_ARG_KEYS: &[&str] = &[
 ];
 
 /// These decide what instructions mean, so the inputs must agree on them.
-const SEMANTIC_ATTRS: [&str; 4] = ["target-cpu", "target-features", "denormal-fp-math", "denormal-fp-math-f32"];
+const SEMANTIC_ATTRS: [&str; 5] =
+    ["target-cpu", "target-features", "denormal-fp-math", "denormal-fp-math-f32", "spirv-execution-modes"];
 
 const UNIFORM_GROUPS: &str = "uniform-work-group-size";
 const SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";

@@ -1,0 +1,139 @@
+//! The SPIR-V instructions that the IR holds as calls, and the shape of their operands.
+
+use std::sync::LazyLock;
+
+use rspirv::grammar::{
+    self, INSTRUCTION_TABLE, LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind, OperandQuantifier,
+};
+use rspirv::spirv::{Capability, Op};
+use rustc_hash::FxHashMap;
+
+/// A core instruction or one of `OpenCL.std`.
+#[derive(Clone, Copy)]
+pub(super) struct Builtin {
+    /// [`Op::ExtInst`] for all of `OpenCL.std`.
+    pub(super) op: Op,
+    /// Its number in `OpenCL.std`.
+    pub(super) extended: Option<u32>,
+    pub(super) name: &'static str,
+    pub(super) has_result: bool,
+    /// Any one of these enables it.
+    pub(super) capabilities: &'static [Capability],
+    operands: &'static [LogicalOperand],
+}
+
+fn entry(op: Op) -> &'static grammar::Instruction<'static> {
+    static ENTRIES: LazyLock<FxHashMap<Op, &grammar::Instruction<'_>>> =
+        LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|entry| (entry.opcode, entry)).collect());
+    ENTRIES[&op]
+}
+
+/// Whether the instruction starts with a result type and a result.
+pub(super) fn has_typed_result(op: Op) -> bool {
+    entry(op).operands.first().is_some_and(|operand| operand.kind == OperandKind::IdResultType)
+}
+
+impl Builtin {
+    /// `None` if `op` declares something, steers control, or has operands that no argument could stand for.
+    pub(super) fn core(op: Op) -> Option<Self> {
+        use OperandKind::*;
+        let (entry, has_result) = (entry(op), has_typed_result(op));
+        let computes =
+            matches!(op as u32, 69 | 86..=242 | 259..=316 | 318..=321 | 324..=326 | 328 | 329 | 333..=366 | 4421..);
+        let operands = &entry.operands[if has_result { 2 } else { 0 }..];
+        let is_argument = |operand: &LogicalOperand| {
+            is_id(operand)
+                || matches!(
+                    operand.kind,
+                    LiteralInteger | GroupOperation | ImageOperands | StorageClass | PackedVectorFormat
+                )
+        };
+        let (name, capabilities) = (entry.opname, entry.capabilities);
+        (computes && operands.iter().all(is_argument)).then_some(Self {
+            op,
+            extended: None,
+            name,
+            has_result,
+            capabilities,
+            operands,
+        })
+    }
+
+    pub(super) fn extended(number: u32) -> Option<Self> {
+        let entry = OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(number)?;
+        let (name, operands) = (entry.opname, entry.operands);
+        Some(Self { op: Op::ExtInst, extended: Some(number), name, has_result: true, capabilities: &[], operands })
+    }
+
+    /// The one that a function is named after, given without `__spirv_` and suffixes.
+    pub(super) fn named(name: &str) -> Option<Self> {
+        if let Some(name) = name.strip_prefix("ocl_") {
+            let entry = OPENCL_STD_100_INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name)?;
+            return Self::extended(entry.opcode.into());
+        }
+        let find = |name| INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name);
+        Self::core(find(name).or_else(|| find(name.strip_suffix("KHR")?))?.opcode)
+    }
+
+    /// Whether it can have this many operands.
+    pub(super) fn takes(&self, count: usize) -> bool {
+        let required = self.operands.iter().filter(|operand| operand.quantifier == OperandQuantifier::One).count();
+        let is_open = self.operands.last().is_some_and(|last| {
+            last.quantifier == OperandQuantifier::ZeroOrMore || last.kind == OperandKind::ImageOperands
+        });
+        count >= required && (is_open || count <= self.operands.len())
+    }
+
+    /// Whether the operand at `position` is a number and not an id. Its argument is an `i32` constant.
+    pub(super) fn is_literal(&self, position: usize) -> bool {
+        let repeated = || self.operands.last().filter(|last| last.quantifier == OperandQuantifier::ZeroOrMore);
+        self.operands.get(position).or_else(repeated).is_some_and(|operand| !is_id(operand))
+    }
+
+    /// Where its mask of image operands is.
+    pub(super) fn image_mask(&self) -> Option<usize> {
+        self.operands.iter().position(|operand| operand.kind == OperandKind::ImageOperands)
+    }
+
+    pub(super) fn is_conversion(&self) -> bool {
+        matches!(self.op as u32, 109..=115 | 118 | 119)
+    }
+
+    /// Whether it is a dot product of integers, which names know by the `KHR` of its extension.
+    pub(super) fn is_integer_dot(&self) -> bool {
+        (Op::SDot..=Op::SUDotAccSat).contains(&self.op)
+    }
+
+    /// Whether it depends on nothing but its operands and what they point to.
+    pub(super) fn is_self_contained(&self) -> bool {
+        match self.extended {
+            Some(_) => self.name != "printf",
+            None => self.is_integer_dot() || (Op::ImageQueryFormat..=Op::BitCount).contains(&self.op),
+        }
+    }
+
+    /// Whether its result is made of booleans.
+    pub(super) fn gives_truth(&self) -> bool {
+        use Op::*;
+        (Any..=FUnordGreaterThanEqual).contains(&self.op) && self.op != Select
+            || (GroupNonUniformElect..=GroupNonUniformAllEqual).contains(&self.op)
+            || matches!(self.op, GroupAll | GroupAny | GroupNonUniformInverseBallot | GroupNonUniformBallotBitExtract)
+            || matches!(self.op, AtomicFlagTestAndSet | IsValidEvent | IsValidReserveId)
+    }
+
+    /// Whether the operand at `position` is made of booleans.
+    pub(super) fn takes_truth(&self, position: usize) -> bool {
+        use Op::*;
+        match position {
+            0 => matches!(self.op, Any | All),
+            1 => {
+                matches!(self.op, GroupAll | GroupAny | GroupNonUniformAll | GroupNonUniformAny | GroupNonUniformBallot)
+            }
+            _ => false,
+        }
+    }
+}
+
+fn is_id(operand: &LogicalOperand) -> bool {
+    matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics)
+}

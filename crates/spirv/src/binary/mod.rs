@@ -1,0 +1,16 @@
+//! SPIR-V binaries for the Kernel execution model, in and out.
+//!
+//! An instruction that LLVM lacks is a call of `__spirv_` and its name, so most of SPIR-V is read and written straight
+//! from its grammar. `legalize` rewrites what SPIR-V lacks before `write` sees it.
+
+mod counterparts;
+mod entry_points;
+mod forms;
+mod grammar;
+mod legalize;
+mod read;
+mod refusal;
+mod write;
+
+pub use self::read::{Decoded, ReadError, is_binary, read};
+pub use self::write::{Binary, UnknownVersion, Version, WriteError, WriteOptions, write, write_with};

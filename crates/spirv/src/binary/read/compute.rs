@@ -1,0 +1,284 @@
+//! Instructions with a result.
+
+use rspirv::spirv::{Decoration, Op as Spv};
+use sinter_ir::{AttrSet, BinaryOp, Call, CastOp, Const, FloatPredicate, IntPredicate, Op, Type, TypeKind, Value};
+use smallvec::SmallVec;
+
+use super::constants::{gep_indices, scalar};
+use super::error::{Result, ensure, malformed, needed, unsupported};
+use super::scope::{Scope, Typed};
+use super::stream::{Id, Instruction, Operands};
+use super::types::sized;
+use crate::binary::counterparts::to_ir;
+use crate::binary::forms::MAX_DEPTH;
+
+type Values = SmallVec<[Value; 4]>;
+
+impl Scope<'_, '_> {
+    pub(super) fn typed(&mut self, id: Id) -> Result<Typed> {
+        self.look_up(id)?.or_else(|deferred| self.materialize(deferred))
+    }
+
+    /// The value of the next operand.
+    pub(super) fn value(&mut self, operands: &mut Operands<'_>) -> Result<Value> {
+        Ok(self.typed(operands.word()?)?.value)
+    }
+
+    fn values(&mut self, operands: Operands<'_>) -> Result<Values> {
+        operands.0.iter().map(|&id| Ok(self.typed(id)?.value)).collect()
+    }
+
+    fn exactly<const N: usize>(&mut self, operands: Operands<'_>) -> Result<[Value; N]> {
+        needed(self.values(operands)?[..].try_into().ok(), "it has the wrong number of operands")
+    }
+
+    fn materialize(&mut self, inst: Instruction<'_>) -> Result<Typed> {
+        // Far less than for a type, as each level takes much more of the stack.
+        if self.depth >= MAX_DEPTH / 4 {
+            return unsupported("a constant whose operations nest so deep");
+        }
+        let mut operands = inst.operands;
+        self.file.spend(operands.0.len())?;
+        let [ty, id] = operands.array()?;
+        self.depth += 1;
+        let value = match inst.op {
+            Spv::ConstantSampler => self.sampler(operands)?,
+            Spv::ConstantComposite | Spv::SpecConstantComposite => self.construct(sized(self.file, ty)?, operands)?,
+            Spv::SpecConstantOp => {
+                let op = needed(Spv::from_u32(operands.word()?), "a constant names no operation")?;
+                ensure(op != Spv::FunctionCall && op != Spv::Load && op != Spv::Variable, "a constant has an effect")?;
+                self.compute(op, [ty, id], operands)?
+            }
+            op => self.specialization(id, scalar(self.module, op, sized(self.file, ty)?, operands)?)?,
+        };
+        self.depth -= 1;
+        ensure(self.build.type_of(value) == sized(self.file, ty)?, "a constant does not fit its type")?;
+        Ok(Typed { value, ty })
+    }
+
+    pub(super) fn compute(&mut self, op: Spv, result: [Id; 2], mut operands: Operands<'_>) -> Result<Value> {
+        use Spv::*;
+        let (module, ty) = (self.module, self.file.ty(result[0])?);
+        let is_adjusted = || {
+            let decorated = self.file.annotations.of(result[1]);
+            decorated.has(Decoration::FPRoundingMode) || decorated.has(Decoration::SaturatedConversion)
+        };
+        match op {
+            FunctionCall => return self.call(operands),
+            _ if ty == Type::VOID || (ConvertFToU..=FConvert).contains(&op) && is_adjusted() => {
+                return self.builtin(op, Some(result), operands);
+            }
+            _ => sized(self.file, result[0])?,
+        };
+        let is_int = module.int_width(module.scalar_type(ty)).is_some();
+        Ok(match op {
+            Undef => module.undef(ty).into(),
+            Variable => self.variable(result, operands)?,
+            Load => self.load(ty, operands)?,
+            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => {
+                let base = self.typed(operands.word()?)?;
+                let (source, given) = (self.pointee(base)?, self.values(operands)?);
+                let (flags, mut indices) = gep_indices(module, op, source, given.into_iter())?;
+                indices.insert(0, base.value);
+                let gep = self.build.inst(Op::Gep(source), ty, &indices);
+                self.build.body[gep].flags = flags;
+                gep.into()
+            }
+            CopyObject | ExpectKHR => self.value(&mut operands)?,
+            Select => self.plain::<3>(Op::Select, ty, operands)?,
+            FNegate => self.plain::<1>(Op::FNeg, ty, operands)?,
+            LessOrGreater => self.plain::<2>(Op::FCmp(FloatPredicate::One), ty, operands)?,
+            PtrEqual => self.plain::<2>(Op::ICmp(IntPredicate::Eq), ty, operands)?,
+            PtrNotEqual => self.plain::<2>(Op::ICmp(IntPredicate::Ne), ty, operands)?,
+            PtrDiff if is_int => self.pointer_difference(ty, operands)?,
+            SNegate | Not | LogicalNot if is_int => {
+                let [value] = self.exactly(operands)?;
+                let (op, constant) = if op == SNegate { (BinaryOp::Sub, 0) } else { (BinaryOp::Xor, -1) };
+                self.build.binary(op, self.build.int(ty, constant), value)
+            }
+            SMod | FMod if is_int == (op == SMod) => self.modulus(ty, is_int, operands)?,
+            UConvert
+            | SConvert
+            | FConvert
+            | Bitcast
+            | PtrCastToGeneric
+            | GenericCastToPtr
+            | PtrCastToCrossWorkgroupALTERA
+            | CrossWorkgroupCastToPtrALTERA => {
+                let [value] = self.exactly(operands)?;
+                self.convert(op, value, ty)
+            }
+            VectorTimesScalar => {
+                let [vector, factor] = self.exactly(operands)?;
+                let len = needed(self.lanes(ty), "its result is not a vector")?;
+                let first = self.add(Op::InsertElement, ty, &[module.poison(ty).into(), factor, self.index(0)]);
+                let splat = self.shuffle_of([first, module.poison(ty).into()], (0..len).map(|_| Some(0)))?;
+                self.build.binary(BinaryOp::FMul, vector, splat)
+            }
+            VectorExtractDynamic => self.plain::<2>(Op::ExtractElement, ty, operands)?,
+            VectorInsertDynamic => self.plain::<3>(Op::InsertElement, ty, operands)?,
+            VectorShuffle => self.shuffle(operands)?,
+            CompositeConstruct => self.construct(ty, operands)?,
+            CompositeExtract => {
+                let composite = self.value(&mut operands)?;
+                self.extract(composite, operands.0)?
+            }
+            CompositeInsert => {
+                let (member, composite) = (self.value(&mut operands)?, self.value(&mut operands)?);
+                self.insert(composite, member, operands.0)?
+            }
+            _ => match to_ir(op) {
+                Some(cast @ Op::Cast(_)) => self.plain::<1>(cast, ty, operands)?,
+                Some(Op::Binary(shift @ (BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr))) => {
+                    let [value, distance] = self.exactly(operands)?;
+                    let distance = self.convert(UConvert, distance, ty);
+                    self.build.binary(shift, value, distance)
+                }
+                Some(op) => self.plain::<2>(op, ty, operands)?,
+                None => self.builtin(op, Some(result), operands)?,
+            },
+        })
+    }
+
+    fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.build.inst(op, ty, operands).into()
+    }
+
+    /// An instruction whose operands are those of SPIR-V's.
+    fn plain<const N: usize>(&mut self, op: Op, ty: Type, operands: Operands<'_>) -> Result<Value> {
+        let operands: [Value; N] = self.exactly(operands)?;
+        Ok(self.add(op, ty, &operands))
+    }
+
+    fn index(&self, index: u32) -> Value {
+        self.build.int(Type::I32, index.into())
+    }
+
+    fn lanes(&self, ty: Type) -> Option<u32> {
+        if let TypeKind::Vector { len, .. } = *self.module.ty(ty) { Some(len) } else { None }
+    }
+
+    fn call(&mut self, mut operands: Operands<'_>) -> Result<Value> {
+        let module = self.module;
+        let callee = self.value(&mut operands)?.as_global().and_then(|global| module.as_func(global));
+        let (callee, arguments) = (needed(callee, "it calls no function")?, self.values(operands)?);
+        ensure(arguments.len() == module.signature(callee).params.len(), "it has the wrong number of arguments")?;
+        // How arguments are passed must be said on both sides.
+        let function = module.function(callee);
+        let attrs = module.with_function_attrs(function.attrs, AttrSet::EMPTY);
+        Ok(self.build.call_as(Call::new(module[callee].value_type(), function.conv, attrs), callee, &arguments).into())
+    }
+
+    fn convert(&mut self, op: Spv, value: Value, to: Type) -> Value {
+        let (module, from) = (self.module, self.build.type_of(value));
+        let bits = |ty| module.layout(ty).map(|layout| layout.bits());
+        let op = match (op, module.is_pointer(from), module.is_pointer(to)) {
+            (Spv::UConvert | Spv::SConvert, ..) if bits(from) > bits(to) => CastOp::Trunc,
+            (Spv::UConvert, ..) => CastOp::ZExt,
+            (Spv::SConvert, ..) => CastOp::SExt,
+            (Spv::FConvert, ..) if bits(from) > bits(to) => CastOp::FpTrunc,
+            (Spv::FConvert, ..) => CastOp::FpExt,
+            (Spv::Bitcast, true, false) => CastOp::PtrToInt,
+            (Spv::Bitcast, false, true) => CastOp::IntToPtr,
+            (Spv::Bitcast, ..) => CastOp::Bitcast,
+            _ => CastOp::AddrSpaceCast,
+        };
+        self.build.cast(op, value, to)
+    }
+
+    /// The remainder that takes the sign of the divisor.
+    fn modulus(&mut self, ty: Type, is_int: bool, operands: Operands<'_>) -> Result<Value> {
+        let [dividend, divisor] = self.exactly(operands)?;
+        let (build, zero) = (&mut self.build, self.module.const_zero(ty));
+        let remainder = build.binary(if is_int { BinaryOp::SRem } else { BinaryOp::FRem }, dividend, divisor);
+        let mut compare =
+            |value, int, float| if is_int { build.icmp(int, value, zero) } else { build.fcmp(float, value, zero) };
+        let [first, second] = [remainder, divisor].map(|value| compare(value, IntPredicate::Slt, FloatPredicate::Olt));
+        let is_inexact = compare(remainder, IntPredicate::Ne, FloatPredicate::One);
+        let signs_differ = build.binary(BinaryOp::Xor, first, second);
+        let wraps = build.binary(BinaryOp::And, signs_differ, is_inexact);
+        let wrapped = build.binary(if is_int { BinaryOp::Add } else { BinaryOp::FAdd }, remainder, divisor);
+        Ok(build.select(wraps, wrapped, remainder))
+    }
+
+    fn pointer_difference(&mut self, ty: Type, mut operands: Operands<'_>) -> Result<Value> {
+        let (first, second) = (self.typed(operands.word()?)?, self.value(&mut operands)?);
+        let (module, stride) = (self.module, self.module.alloc_size(self.pointee(first)?).unwrap_or(1));
+        let address = module.int_type(module.data_layout().pointer_bits(0));
+        let [first, second] =
+            [first.value, second].map(|pointer| self.add(Op::Cast(CastOp::PtrToInt), address, &[pointer]));
+        let bytes = self.build.binary(BinaryOp::Sub, first, second);
+        let count = self.build.binary(BinaryOp::SDiv, bytes, self.build.int(address, stride as i64));
+        Ok(self.convert(Spv::SConvert, count, ty))
+    }
+
+    fn shuffle(&mut self, mut operands: Operands<'_>) -> Result<Value> {
+        let mut vectors = [self.value(&mut operands)?, self.value(&mut operands)?];
+        let lens = vectors.map(|vector| self.lanes(self.build.type_of(vector)));
+        let [Some(first), Some(second)] = lens else { return malformed("it shuffles no vectors") };
+        // The IR's two vectors have one length.
+        let len = first.max(second);
+        for (vector, own) in vectors.iter_mut().zip([first, second]).filter(|&(_, own)| own < len) {
+            let poison = self.module.poison(self.build.type_of(*vector)).into();
+            *vector = self.shuffle_of([*vector, poison], (0..len).map(|lane| (lane < own).then_some(lane)))?;
+        }
+        ensure(
+            operands.0.iter().all(|&lane| lane < first + second || lane == u32::MAX),
+            "it picks a missing component",
+        )?;
+        let moved = |&lane: &u32| (lane != u32::MAX).then(|| if lane < first { lane } else { lane - first + len });
+        self.shuffle_of(vectors, operands.0.iter().map(moved))
+    }
+
+    fn shuffle_of(&mut self, [first, second]: [Value; 2], picks: impl Iterator<Item = Option<u32>>) -> Result<Value> {
+        let module = self.module;
+        let pick =
+            |lane: Option<u32>| lane.map_or(module.undef(Type::I32), |lane| module.const_int(Type::I32, lane.into()));
+        let picks: SmallVec<[Const; 16]> = picks.map(pick).collect();
+        ensure(!picks.is_empty(), "it picks no component")?;
+        let of_length = |lane| module.vector_type(lane, picks.len() as u32);
+        let (mask, ty) = (module.const_aggregate(of_length(Type::I32), &picks), self.build.type_of(first));
+        Ok(self.add(Op::ShuffleVector, of_length(module.scalar_type(ty)), &[first, second, mask.into()]))
+    }
+
+    fn construct(&mut self, ty: Type, operands: Operands<'_>) -> Result<Value> {
+        let (mut whole, mut count) = (Value::from(self.module.poison(ty)), 0);
+        for part in self.values(operands)? {
+            // A vector may be made of shorter ones.
+            let lanes = self.lanes(ty).and(self.lanes(self.build.type_of(part)));
+            for lane in 0..lanes.unwrap_or(1) {
+                let member = if lanes.is_some() { self.extract(part, &[lane])? } else { part };
+                whole = self.insert(whole, member, &[count])?;
+                count += 1;
+            }
+        }
+        self.file.spend(count as usize)?;
+        ensure(self.module.member_count(ty) == Some(count.into()), "it has the wrong number of members")?;
+        Ok(whole)
+    }
+
+    /// Splits `path` into the part that leads through aggregates, and the lane of a vector at its end.
+    fn split_path<'p>(&self, composite: Value, path: &'p [u32]) -> Result<(&'p [u32], Option<u32>)> {
+        let (&last, outer) = needed(path.split_last(), "it has no index")?;
+        let holder =
+            outer.iter().try_fold(self.build.type_of(composite), |ty, &index| self.module.extracted_type(ty, &[index]));
+        let fits = |&ty: &Type| self.module.member_count(ty).is_some_and(|count| u64::from(last) < count);
+        let holder = needed(holder.filter(fits), "an index does not fit the type")?;
+        Ok(if self.lanes(holder).is_some() { (outer, Some(last)) } else { (path, None) })
+    }
+
+    fn extract(&mut self, composite: Value, path: &[u32]) -> Result<Value> {
+        let (outer, lane) = self.split_path(composite, path)?;
+        let member = if outer.is_empty() { composite } else { self.build.extract_value(composite, outer) };
+        Ok(lane.map_or(member, |lane| self.build.extract_element(member, self.index(lane))))
+    }
+
+    fn insert(&mut self, composite: Value, mut member: Value, path: &[u32]) -> Result<Value> {
+        let (outer, lane) = self.split_path(composite, path)?;
+        if let Some(lane) = lane {
+            let vector = if outer.is_empty() { composite } else { self.build.extract_value(composite, outer) };
+            member = self.build.insert_element(vector, member, self.index(lane));
+        }
+        Ok(if outer.is_empty() { member } else { self.build.insert_value(composite, member, outer) })
+    }
+}

@@ -1,0 +1,94 @@
+//! Reading a binary into a module with opaque pointers and `__spirv_` builtins.
+//!
+//! The reader checks what it needs to build the IR, and leaves types and dominance to the verifier, whose findings it
+//! traces back to their words.
+
+mod annotations;
+mod builtins;
+mod compute;
+mod constants;
+mod error;
+mod file;
+mod function;
+mod globals;
+mod kernels;
+mod lines;
+mod memory;
+mod preamble;
+mod scope;
+mod stream;
+mod types;
+
+use rspirv::spirv::Op;
+use sinter_ir::{Module, Site, VerifyErrors};
+
+pub use self::error::ReadError;
+use self::error::{Fault, Result};
+use self::file::File;
+use self::function::Origins;
+pub use self::stream::is_binary;
+use super::entry_points::separate_called_kernels;
+
+/// What [`read()`] made of a binary.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Decoded {
+    /// A valid module in LLVM 15's dialect, with opaque pointers.
+    pub module: Module,
+    /// What the binary had and the module lacks.
+    pub warnings: Vec<String>,
+}
+
+/// Reads a SPIR-V binary of kernels, in either byte order.
+///
+/// ```
+/// # let module = sinter_parser::parse("target triple = \"spir64\" define spir_kernel void @idle() { ret void }")?;
+/// # let bytes = sinter_spirv::write(&module)?.to_bytes();
+/// let module = sinter_spirv::read(&bytes)?.module;
+/// assert!(module.find_function("idle").is_some());
+///
+/// let error = sinter_spirv::read(&bytes[..24]).unwrap_err();
+/// assert_eq!(error.to_string(), "word 5: the file ends after 1 of this instruction's 2 words");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read(bytes: &[u8]) -> Result<Decoded, ReadError> {
+    let words = stream::words(bytes)?;
+    let mut file = File::new(&words)?;
+    let instructions = stream::instructions(&words)?;
+    let code_start = instructions.iter().position(|inst| inst.op == Op::Function).unwrap_or(instructions.len());
+    let (declarations, code) = instructions.split_at(code_start);
+    for &inst in declarations {
+        inst.read(|_, _| preamble::declare(&mut file, inst))?;
+    }
+    if file.module.triple.is_empty() {
+        return Err(Fault::Malformed("the file has no OpMemoryModel".to_owned()).at(words.len()));
+    }
+    let mut definitions = globals::split_functions(code, words.len())?;
+    kernels::unwrap_entry_points(&mut file, &mut definitions);
+    let funcs = globals::declare_functions(&mut file, &definitions)?;
+    kernels::describe(&mut file, &definitions, &funcs)?;
+    globals::initialize_variables(&mut file)?;
+
+    let mut origins = Origins::default();
+    let mut callees = scope::Callees::default();
+    for (&func, definition) in funcs.iter().zip(&definitions).filter(|(_, definition)| !definition.code.is_empty()) {
+        let lines = lines::Lines::start(&mut file, func, definition)?;
+        let (body, words) = function::read(&file, func, definition, lines, &mut callees)?;
+        file.module.set_body(func, body);
+        origins.insert(func, words);
+    }
+    file.module.verify().map_err(|errors| blame(&file, &origins, &errors))?;
+    separate_called_kernels(&mut file.module);
+    Ok(Decoded { module: file.module, warnings: file.warnings })
+}
+
+fn blame(file: &File<'_>, origins: &Origins, errors: &VerifyErrors) -> ReadError {
+    let finding = &errors.findings()[0];
+    let word = match finding.site {
+        Site::Inst(func, inst) => origins[&func].of(inst),
+        Site::Block(func, _) => file.declared_at(func.into()),
+        Site::Global(global) => file.declared_at(global),
+        _ => 0,
+    };
+    Fault::Malformed(finding.message.clone()).at(word)
+}
