@@ -60,12 +60,14 @@ impl Writer<'_> {
 
     /// The attributes of a parameter or a result.
     pub(super) fn decorate_passed(&mut self, id: Id, attrs: AttrSet, is_pointer: bool) -> Result {
-        use FunctionParameterAttribute::{NoCapture, Sext, Zext};
+        use FunctionParameterAttribute::{NoCapture, NoReadWrite, NoWrite, Sext, Zext};
         let attrs = self.module.attrs(attrs);
         let uncaptured = Attr::Captures { other: Captures::empty(), result: Captures::empty() };
         for (kind, attribute) in PARAM_ATTRS {
             let holds = attrs.has(kind) || attribute == NoCapture && attrs.get(AttrKind::Captures) == Some(uncaptured);
             if holds && is_pointer != matches!(attribute, Zext | Sext) {
+                // The Khronos translator aborts on the stronger promise.
+                let attribute = if attribute == NoReadWrite { NoWrite } else { attribute };
                 self.decorate(id, Decoration::FuncParamAttr, &[attribute as u32])?;
             }
         }
