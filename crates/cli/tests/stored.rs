@@ -36,8 +36,9 @@ fn has_shape_of(new: &Value, old: &Value) -> bool {
 fn fused_modules_and_plans_compute_what_they_did() {
     for release in releases() {
         let expected = json(&fs::read_to_string(release.join("buffers.json")).unwrap());
-        for module in ["fused.ll"] {
-            assert_eq!(json(&sinter(&release, &["run", module, "fused.json"]).unwrap()), expected, "{module}");
+        let files = fs::read_dir(&release).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        for module in files.filter(|name| !name.ends_with(".json")) {
+            assert_eq!(json(&sinter(&release, &["run", &module, "fused.json"]).unwrap()), expected, "{module}");
         }
     }
 }

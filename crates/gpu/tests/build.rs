@@ -221,3 +221,18 @@ fn a_kernel_has_its_own_name_and_values() {
     assert!(start(&mut module, "").contains("cannot be empty"));
     assert!(start(&mut Module::default(), "k").contains("no target triple"));
 }
+
+#[test]
+fn any_names_and_places_will_do() {
+    for mut module in modules() {
+        add(&mut module, "größe 1", |k| {
+            k.at("", 0, 0);
+            let (out, _) = (k.buffer_param("", Type::I32), k.value_param("entry", Type::I32));
+            let vars = ["a\0", "7", "7"].map(|name| k.var(name, Type::I32, 5));
+            let (tiles, five) = (["", "", "a\0"].map(|name| k.local_array(name, Type::I32, 1)), k.get(vars[2]));
+            tiles.into_iter().chain([out]).for_each(|array| k.store(array, 0, five));
+        });
+        let plan = plan(r#"{"kernel": "größe 1", "global": [1], "args": [{"buffer": "out"}, {"i32": 0}]}"#);
+        assert_eq!(run(&module, &plan)[0], 5);
+    }
+}

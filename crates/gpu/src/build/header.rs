@@ -31,7 +31,7 @@ impl KernelBuilder<'_> {
     }
 
     fn add_param(&mut self, name: &str, ty: Type, spelled: String) -> Value {
-        self.params.push((ParamData { ty, name: Some(self.module.name(name)) }, spelled));
+        self.params.push((ParamData { ty, name: self.local_name(name) }, spelled));
         self.body.set_params(self.params.iter().map(|param| param.0));
         self.body.params().next_back().expect("one was just added").into()
     }

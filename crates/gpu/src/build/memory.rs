@@ -44,7 +44,7 @@ impl KernelBuilder<'_> {
         let start = self.compute(|k| {
             let ty = k.array_type("local_array", element, len)?;
             // PoCL gives each work-group its own copy only of a variable that is named after the kernel.
-            let name = Some(k.module.name(format!("{}.{name}", k.name)));
+            let name = Some(k.module.name(format!("{}.{}", k.name, name.replace('\0', ""))));
             let kind = GlobalKind::Variable(Variable::new(Some(k.module.undef(ty))));
             let mut data = GlobalData::new(name, ty, Target::LOCAL_SPACE, kind);
             (data.symbol.linkage, data.symbol.dso_local) = (Linkage::Internal, true);
@@ -62,7 +62,8 @@ impl KernelBuilder<'_> {
             let entry = k.body.start_of(k.body.entry());
             let mut build = Builder::new(k.module, &mut k.body, entry);
             let slot = build.alloca(if len == 1 { element } else { ty }, k.module.align_of(element));
-            Ok(build.named(slot, name))
+            k.body.set_name(slot, k.local_name(name));
+            Ok(slot)
         });
         Array { start, element, len: Some(len) }
     }

@@ -19,7 +19,7 @@ pub use error::{BuildError, Misuse};
 pub use expr::Expr;
 pub use math::Math;
 pub use memory::{Array, Var};
-use sinter_ir::{Block, Body, Builder, Func, Global, Handle, Module, Node, ParamData, Position};
+use sinter_ir::{Block, Body, Builder, Func, Global, Handle, Module, Name, Node, ParamData, Position};
 
 use self::source::Source;
 use crate::emit::Builtins;
@@ -51,7 +51,7 @@ const LISTS: [&str; 2] = ["llvm.dbg.cu", "llvm.module.flags"];
 ///
 /// A Rust number can stand for an [`Expr`] wherever its type follows from another operand.
 ///
-/// No operation panics or returns a `Result`. The first misuse is kept, what follows it does nothing, and
+/// No operation returns a `Result`. The first misuse is kept, what follows it does nothing, and
 /// [`finish`](Self::finish) returns it. A kernel that is not finished leaves the module as it was.
 #[derive(Debug)]
 #[must_use = "the kernel is added by `finish`"]
@@ -127,6 +127,11 @@ impl<'m> KernelBuilder<'m> {
         }
         let outcome = operation(self).map_err(|misuse| BuildError::new(&self.name, self.source.place(), misuse));
         outcome.map_err(|error| _ = self.error.get_or_insert(error)).ok()
+    }
+
+    /// The name of a parameter or variable, unless the text could not spell it.
+    fn local_name(&self, name: &str) -> Option<Name> {
+        (!name.is_empty() && !name.contains('\0')).then(|| self.module.name(name))
     }
 
     fn has_left_block(&self) -> bool {
