@@ -3,7 +3,7 @@
 //! The invoke first becomes a call and a branch. In the copied code, calls that may unwind become invokes, landing
 //! pads also catch what the handler does, and each `resume` jumps to the handler's code.
 
-use sinter_ir::{AttrKind, Block, Body, Builder, ConstKind, Flags, Inst, Module, Name, Op, Position, Value};
+use sinter_ir::{AttrKind, Block, Body, Builder, ConstKind, Flags, Inst, Module, Name, Op, Position, Use, Value};
 use smallvec::SmallVec;
 
 use super::Site;
@@ -89,14 +89,52 @@ impl Unwind {
 
     /// Only an unwind edge may enter a landing pad, so `resumes` jump to just after it.
     fn forward(&self, module: &Module, body: &mut Body, pad: Inst, resumes: &[Inst]) {
+        // An earlier call may have made the join, and a row of them should not make a row of joins.
+        let (joined, carried) = match self.existing_join(body, pad) {
+            Some(joined) => (joined, self.incoming.clone()),
+            None => self.make_join(module, body, pad),
+        };
+        for phi in body.phis(joined).collect::<Vec<Inst>>() {
+            let passed = body.incoming(phi, self.handler).expect("a phi has an entry for each predecessor");
+            let value = carried.iter().find(|pair| passed == pair.0.into()).map_or(passed, |pair| pair.1);
+            for &resume in resumes {
+                let value = if passed == pad.into() { body.operand(resume, 0) } else { value };
+                body.push_entry(phi, value, body.block_of(resume));
+            }
+        }
+        for &resume in resumes {
+            body[resume].op = Op::Br;
+            body.set_operands(resume, &[joined.into()]);
+        }
+    }
+
+    /// The handler's phis and its pad.
+    fn values(&self, pad: Inst) -> impl Iterator<Item = Inst> {
+        self.incoming.iter().map(|pair| pair.0).chain([pad])
+    }
+
+    /// The block to whose phis the handler passes its values, if that is all it does.
+    fn existing_join(&self, body: &Body, pad: Inst) -> Option<Block> {
+        let joined = body.targets(body.next_inst(pad).filter(|&next| body[next].op == Op::Br)?).next()?;
+        let passes_on = |Use { user, position }| {
+            body[user].op.is_phi()
+                && body.block_of(user) == joined
+                && body.operand(user, position + 1) == self.handler.into()
+        };
+        let is_own = |value: Value| value.as_inst().is_some_and(|inst| body.block_of(inst) == self.handler);
+        let comes_round = self.incoming.iter().any(|pair| is_own(pair.1));
+        (!comes_round && self.values(pad).all(|value| body.uses_with_debug(value).all(passes_on))).then_some(joined)
+    }
+
+    /// Moves the handler's code to a block with a phi for each of its values. Returns that, and `incoming` as it is now.
+    fn make_join(&self, module: &Module, body: &mut Body, pad: Inst) -> (Block, Vec<(Inst, Value)>) {
         let name = [body.name(self.handler).map_or(&[][..], |name| module.bytes(name)), b".body"].concat();
         let code = body.next_inst(pad).expect("a landing pad is not a terminator");
         let joined = body.split_block(code, Some(module.name(name)));
         Builder::new(module, body, body.after(pad)).br(joined);
 
-        let carried = self.incoming.iter().map(|&(phi, value)| (phi, Some(value)));
         let mut phis = Vec::new();
-        for (outer, _) in carried.clone().chain([(pad, None)]) {
+        for outer in self.values(pad) {
             let ty = body[outer].ty;
             let phi = Builder::new(module, body, Position::Before(code)).phi(ty, &[]);
             body.replace_uses(outer, phi);
@@ -106,14 +144,7 @@ impl Unwind {
         // In a loop, what came along the edge may be one of the values that were just replaced.
         let current =
             |value: Value| phis.iter().find(|pair| value == pair.0.into()).map_or(value, |pair| pair.1.into());
-        for &resume in resumes {
-            let (block, exception) = (body.block_of(resume), body.operand(resume, 0));
-            for (&(_, phi), (_, value)) in phis.iter().zip(carried.clone().chain([(pad, None)])) {
-                body.push_entry(phi, value.map_or(exception, current), block);
-            }
-            body[resume].op = Op::Br;
-            body.set_operands(resume, &[joined.into()]);
-        }
+        (joined, self.incoming.iter().map(|&(phi, value)| (phi, current(value))).collect())
     }
 }
 
