@@ -72,6 +72,9 @@ pub enum ValueKind {
 }
 
 impl Value {
+    /// No operand: a parameter that no function has.
+    pub(crate) const VACANT: Self = Self(Packed::new(PARAM, INDEX_LIMIT - 1));
+
     /// Unpacks it.
     #[inline]
     pub fn kind(self) -> ValueKind {

@@ -143,7 +143,7 @@ fn read_bodies<'t>(
             (0..workers).map(|_| (Parser::new(start, Scope::Body(module, names)), false)).collect();
         // A thread stops at its first error. All that it skips lies later in the text.
         let bodies = parallel::map(&mut parsers, skipped, |(parser, failed), skipped| {
-            (!*failed).then(|| parser.body(skipped).inspect_err(|_| *failed = true))
+            (!*failed).then(|| parser.body(skipped).map(Box::new).inspect_err(|_| *failed = true))
         });
         for more in parsers.into_iter().map(|worker| worker.0.finish()) {
             findings.evidence.merge(more.evidence);
@@ -153,7 +153,7 @@ fn read_bodies<'t>(
         bodies
     });
     for (skipped, body) in skipped.iter().zip(bodies.into_iter().flatten()) {
-        module.set_body(skipped.func, body?);
+        module.set_body(skipped.func, *body?);
     }
     Ok(())
 }

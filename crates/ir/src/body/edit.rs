@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Body, InstData, InstEntry, ParamData, Position, Use};
 use crate::handle::{Block, Handle, Inst, Name};
-use crate::value::{Const, Value};
+use crate::value::Value;
 
 const FEW_USES: usize = 16;
 
@@ -14,7 +14,7 @@ impl Body {
     pub fn create(&mut self, data: InstData, operands: &[Value]) -> Inst {
         let inst = Inst::from_index(self.insts.len());
         let (start, len) = (self.pool.len() as u32, operands.len() as u32);
-        self.insts.push(InstEntry { data, start, len, capacity: len, block: None, prev: None, next: None });
+        self.insts.push(InstEntry { data, start, len, block: None, prev: None, next: None });
         self.pool.extend_from_slice(operands);
         self.link_operands(inst, 0);
         inst
@@ -89,13 +89,12 @@ impl Body {
         let old = self.insts[inst.index()].slots();
         let (mut start, len) = (old.start, old.len() + operands.len());
         let mut linked = old.len();
-        if len > self.insts[inst.index()].capacity as usize {
+        if !self.pool.get(old.end..start + len).is_some_and(|next| next.iter().all(|&slot| slot == Value::VACANT)) {
             let capacity = len.max(2 * old.len());
             (start, linked) = (self.pool.len(), 0);
             self.pool.extend_from_within(old.clone());
-            self.pool.resize(start + capacity, Const::FALSE.into());
+            self.pool.resize(start + capacity, Value::VACANT);
             self.truncate_operands(inst, 0);
-            self.insts[inst.index()].capacity = capacity as u32;
         }
         self.pool[start + old.len()..start + len].copy_from_slice(operands);
         let entry = &mut self.insts[inst.index()];
@@ -108,7 +107,7 @@ impl Body {
         let entry = &mut self.insts[inst.index()];
         let mut uses = self.uses.get_mut();
         for slot in entry.slots().skip(len) {
-            let old = std::mem::replace(&mut self.pool[slot], Const::FALSE.into());
+            let old = std::mem::replace(&mut self.pool[slot], Value::VACANT);
             if let Some(uses) = &mut uses {
                 uses.unlink(slot, old);
             }

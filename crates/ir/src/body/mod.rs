@@ -55,10 +55,9 @@ pub struct ParamData {
 #[derive(Debug, Clone)]
 struct InstEntry {
     data: InstData,
-    /// The operands are `len` slots of the pool from `start`, and may grow to `capacity` where they are.
+    /// The operands are `len` slots of the pool from `start`.
     start: u32,
     len: u32,
-    capacity: u32,
     block: Option<Block>,
     prev: Option<Inst>,
     next: Option<Inst>,
@@ -87,7 +86,7 @@ pub struct Body {
     params: Vec<ParamData>,
     insts: Vec<InstEntry>,
     blocks: Vec<BlockEntry>,
-    /// A slot that no instruction has in use holds `false`.
+    /// A slot that no instruction has in use is [vacant](Value::VACANT), for the operands before it to grow into.
     pool: Vec<Value>,
     first_block: Option<Block>,
     last_block: Option<Block>,
@@ -143,7 +142,7 @@ impl Body {
         self.operands(inst)[position]
     }
 
-    /// The constants among the operands of all instructions, in no particular order, and maybe some `false`s besides.
+    /// The constants among the operands of all instructions, in no particular order.
     #[inline]
     pub(crate) fn constants(&self) -> impl Iterator<Item = Const> + '_ {
         self.pool.iter().filter_map(|operand| operand.as_const())
