@@ -17,6 +17,7 @@ mod survey;
 mod text;
 mod types;
 
+use std::sync::Mutex;
 use std::{fmt, io};
 
 use numbering::Numbering;
@@ -25,6 +26,7 @@ pub use speller::Speller;
 use text::Text;
 
 use crate::body::Body;
+use crate::intern::lock;
 use crate::module::Module;
 use crate::parallel;
 
@@ -82,13 +84,15 @@ fn print_all<'a, T: Copy + Sync, E>(
         filled != 0
     };
     let pieces: Vec<&[T]> = items.chunk_by(has_room).collect();
+    // Fresh memory costs more than the text that goes into it, so buffers go round.
+    let spare = Mutex::new(Vec::new());
     for batch in pieces.chunks(16 * printers.len()) {
-        let texts = parallel::map(printers, batch, |printer, piece| {
-            printer.out.reserve(PIECE);
+        let mut texts = parallel::map(printers, batch, |printer, piece| {
             piece.iter().for_each(|&item| print(printer, item));
-            std::mem::take(&mut printer.out)
+            std::mem::replace(&mut printer.out, lock(&spare).pop().unwrap_or_default())
         });
-        texts.into_iter().try_for_each(|mut text| flush(&mut text))?;
+        texts.iter_mut().try_for_each(&mut flush)?;
+        lock(&spare).append(&mut texts);
     }
     Ok(())
 }

@@ -86,17 +86,27 @@ impl Content {
         })
     }
 
-    fn admits(self, module: &crate::Module, operand: Option<Metadata>, lists: &mut FxHashSet<(Node, u64)>) -> bool {
+    #[inline(always)]
+    fn admits(&self, module: &crate::Module, operand: Option<Metadata>, lists: &mut FxHashSet<(Node, u64)>) -> bool {
+        match operand {
+            None => !self.is_required,
+            Some(list) if self.is_list => self.admits_list(module, list, lists),
+            Some(item) => self.admits_item(module, item),
+        }
+    }
+
+    #[inline(always)]
+    fn admits_item(&self, module: &crate::Module, item: Metadata) -> bool {
+        item.as_node().and_then(|node| module.node(node).kind).is_some_and(|kind| self.kinds >> kind as u8 & 1 == 1)
+    }
+
+    fn admits_list(&self, module: &crate::Module, list: Metadata, lists: &mut FxHashSet<(Node, u64)>) -> bool {
         // A list this short is quicker to check again than to look up.
         const SHORT: usize = 16;
-        let Some(operand) = operand else { return !self.is_required };
-        let Some((node, data)) = operand.as_node().map(|node| (node, module.node(node))) else { return false };
-        match data.kind {
-            Some(kind) => !self.is_list && self.kinds >> kind as u8 & 1 == 1,
-            None if !self.is_list => false,
-            None if data.operands.len() > SHORT && !lists.insert((node, self.kinds)) => true,
-            None => data.operands.iter().all(|&item| Self { is_list: false, ..self }.admits(module, item, lists)),
-        }
+        let Some(node) = list.as_node().filter(|&node| module.node(node).kind.is_none()) else { return false };
+        let items = &module.node(node).operands;
+        (items.len() > SHORT && !lists.insert((node, self.kinds)))
+            || items.iter().all(|item| item.is_none_or(|item| self.admits_item(module, item)))
     }
 }
 
@@ -113,13 +123,17 @@ impl Verifier<'_> {
     /// Checks all new nodes that `root` leads to, and gives the first fault. Compile units are roots of their own, so
     /// that checking one function does not mean checking all that its unit lists.
     pub(super) fn check_reachable_nodes(&mut self, root: Node) -> Verdict {
-        let module = self.module;
+        let (module, contents) = (self.module, &*CONTENTS);
         let mut verdict = Ok(());
         self.debug.checked.insert(root);
         self.debug.stack.push(root);
         while let Some(node) = self.debug.stack.pop() {
             let data = module.node(node);
-            verdict = verdict.and(check_fields(module, node, &mut self.debug.checked_lists));
+            if let Some(kind) = data.kind
+                && let Err(fault) = check_fields(module, node, &contents[kind as usize], &mut self.debug.checked_lists)
+            {
+                verdict = verdict.and(Err(fault));
+            }
             for next in data.nodes() {
                 if self.debug.checked.contains(next) {
                     continue;
@@ -143,12 +157,20 @@ impl Verifier<'_> {
     }
 }
 
-fn check_fields(module: &crate::Module, node: Node, lists: &mut FxHashSet<(Node, u64)>) -> Verdict {
+#[inline(always)]
+fn check_fields(
+    module: &crate::Module,
+    node: Node,
+    rules: &[(usize, Content)],
+    lists: &mut FxHashSet<(Node, u64)>,
+) -> Verdict {
     let data = module.node(node);
     let Some(kind) = data.kind else { return Ok(()) };
-    for &(position, content) in &CONTENTS[kind as usize] {
-        let (field, expected) = (kind.fields()[position].name, content.description);
-        ensure!(content.admits(module, data.operand(position), lists), WrongDebugField { node, field, expected });
+    for (position, content) in rules {
+        ensure!(
+            content.admits(module, data.operand(*position), lists),
+            WrongDebugField { node, field: kind.fields()[*position].name, expected: content.description }
+        );
     }
     match kind {
         Subprogram => {
