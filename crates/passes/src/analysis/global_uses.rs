@@ -2,8 +2,8 @@
 //!
 //! Each constant lists only its direct users, so a table that many instructions share is recorded once.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use sinter_ir::{Const, ConstKind, Func, Global, Inst, Module};
+use rustc_hash::FxHashSet;
+use sinter_ir::{Const, ConstKind, Func, Global, Inst, Module, SideTable};
 use smallvec::SmallVec;
 
 use crate::cache::ModuleAnalysis;
@@ -30,13 +30,15 @@ pub enum User {
 /// The uses of all globals, in the module's order.
 #[derive(Debug, Clone, Default)]
 pub struct GlobalUses {
-    users: FxHashMap<Const, SmallVec<[User; 1]>>,
+    /// Where in `users` each constant that has any is.
+    places: SideTable<Const, Option<u32>>,
+    users: Vec<SmallVec<[User; 1]>>,
 }
 
 impl GlobalUses {
     /// The direct uses of a global, or of a constant that is made of others.
     pub fn direct(&self, used: impl Into<Const>) -> &[User] {
-        self.users.get(&used.into()).map_or(&[], |users| users)
+        self.places[used.into()].map_or(&[], |place| &self.users[place as usize])
     }
 
     /// Whether anything uses `global`.
@@ -66,7 +68,11 @@ impl GlobalUses {
             if !matches!(kind, ConstKind::Global(_)) && kind.mentions().next().is_none() {
                 continue;
             }
-            let users = self.users.entry(used).or_default();
+            let place = *self.places[used].get_or_insert_with(|| {
+                self.users.push(SmallVec::new());
+                self.users.len() as u32 - 1
+            });
+            let users = &mut self.users[place as usize];
             users.push(user);
             if users.len() == 1 {
                 pending.extend(kind.mentions().map(|part| (part, User::Const(used))));
