@@ -71,6 +71,8 @@ impl Builtin {
             let entry = OPENCL_STD_100_INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name)?;
             return Self::extended(entry.opcode.into());
         }
+        // The weak one does the same, and 1.4 no longer has it.
+        let name = if name == "AtomicCompareExchangeWeak" { "AtomicCompareExchange" } else { name };
         let find = |name| INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name);
         Self::core(find(name).or_else(|| find(name.strip_suffix("KHR")?))?.opcode)
     }

@@ -8,6 +8,7 @@
 mod atomics;
 mod bits;
 mod bulk;
+mod edges;
 mod floats;
 mod integers;
 mod intrinsics;
@@ -17,8 +18,8 @@ mod vectors;
 mod wide;
 
 use sinter_ir::{
-    BinaryOp, Block, Body, Builder, CastOp, ConstKind, FloatPredicate, Inst, InstData, Module, Op, Position, Type,
-    TypeKind, Value,
+    BinaryOp, Block, Body, Builder, CastOp, ConstKind, FloatPredicate, Handle, Inst, InstData, Module, Op, Position,
+    Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
 
@@ -52,6 +53,7 @@ struct Legalizer<'a> {
 
 /// On failure, returns the instruction of the original body that is to blame.
 pub(super) fn legalize(module: &Module, body: &mut Body, layouts: &mut Layouts) -> Result<(), (Inst, Refusal)> {
+    edges::merge_parallel_edges(module, body);
     let mut pending = Vec::new();
     for original in body.insts().collect::<Vec<Inst>>() {
         pending.push(original);
@@ -63,7 +65,7 @@ pub(super) fn legalize(module: &Module, body: &mut Body, layouts: &mut Layouts) 
                 Replace(value) => replace_call(body, inst, value),
                 Remove => Builder::erase(module, body, inst),
             }
-            pending.extend((first_new..body.inst_bound()).rev().map(<Inst as sinter_ir::Handle>::from_index));
+            pending.extend((first_new..body.inst_bound()).rev().map(Inst::from_index));
         }
     }
     Ok(())

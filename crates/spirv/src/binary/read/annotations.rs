@@ -42,6 +42,12 @@ impl<'a> Annotations<'a> {
         self.decorations.entry(id).or_default().push(decoration);
     }
 
+    /// The ids that other modules can see and, if `all_named`, any with a name.
+    pub(super) fn announced(&self, all_named: bool) -> impl Iterator<Item = Id> {
+        let linked = self.decorations.keys().filter(|&&id| self.of(id).has(Decoration::LinkageAttributes));
+        linked.chain(self.names.keys().filter(move |_| all_named)).copied()
+    }
+
     pub(super) fn remove(&mut self, id: Id, kind: Decoration) {
         self.decorations.entry(id).or_default().retain(|words| words[0] != kind as u32);
     }

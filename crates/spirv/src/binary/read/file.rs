@@ -17,6 +17,8 @@ pub(super) enum Entry<'a> {
     /// A constant for which the IR has none. It becomes instructions where it is used.
     Deferred(Instruction<'a>),
     Text(Name),
+    /// A group of decorations.
+    Group,
     OpenClSet,
     /// Extended instructions that only describe the program.
     DescriptiveSet,

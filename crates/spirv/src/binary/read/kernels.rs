@@ -73,7 +73,7 @@ pub(super) fn describe(
         }
     }
     let missing = file.entry_points.values().map(|entry_point| entry_point.inst).min_by_key(|inst| inst.at);
-    missing.map_or(Ok(()), |inst| inst.read(|_, _| ensure(false, "the file lacks its function")))
+    missing.map_or(Ok(()), |inst| inst.read(|_, _| ensure(false, "it is not about a function")))
 }
 
 /// Attaches the mode to `func`, or else returns its words.

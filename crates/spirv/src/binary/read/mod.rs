@@ -20,12 +20,14 @@ mod stream;
 mod types;
 
 use rspirv::spirv::Op;
+use rustc_hash::FxHashSet;
 use sinter_ir::{Module, Site, VerifyErrors};
 
 pub use self::error::ReadError;
-use self::error::{Fault, Result};
+use self::error::{Fault, Result, malformed};
 use self::file::File;
 use self::function::Origins;
+use self::globals::Definition;
 pub use self::stream::is_binary;
 use super::entry_points::separate_called_kernels;
 
@@ -64,6 +66,7 @@ pub fn read(bytes: &[u8]) -> Result<Decoded, ReadError> {
         return Err(Fault::Malformed("the file has no OpMemoryModel".to_owned()).at(words.len()));
     }
     let mut definitions = globals::split_functions(code, words.len())?;
+    check_complete(&file, &definitions).map_err(|fault| fault.at(words.len()))?;
     kernels::unwrap_entry_points(&mut file, &mut definitions);
     let funcs = globals::declare_functions(&mut file, &definitions)?;
     kernels::describe(&mut file, &definitions, &funcs)?;
@@ -80,6 +83,14 @@ pub fn read(bytes: &[u8]) -> Result<Decoded, ReadError> {
     file.module.verify().map_err(|errors| blame(&file, &origins, &errors))?;
     separate_called_kernels(&mut file.module);
     Ok(Decoded { module: file.module, warnings: file.warnings })
+}
+
+/// Nothing marks the end of a binary, but one that is cut off between instructions lacks what its start announces.
+fn check_complete(file: &File<'_>, definitions: &[Definition<'_, '_>]) -> Result {
+    let functions: FxHashSet<_> = definitions.iter().map(|definition| definition.id).collect();
+    let announced = file.annotations.announced(functions.is_empty()).chain(file.entry_points.keys().copied());
+    let is_missing = |id: &_| !functions.contains(id) && !file.entries.contains_key(id);
+    announced.filter(is_missing).min().map_or(Ok(()), |id| malformed(format!("the file ends without defining %{id}")))
 }
 
 fn blame(file: &File<'_>, origins: &Origins, errors: &VerifyErrors) -> ReadError {

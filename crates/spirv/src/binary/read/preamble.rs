@@ -22,10 +22,10 @@ pub(super) fn declare<'a>(file: &mut File<'a>, inst: Instruction<'a>) -> Result 
         | ModuleProcessed
         | SourceContinued
         | SourceExtension
-        | DecorationGroup
         | AliasDomainDeclINTEL
         | AliasScopeDeclINTEL
         | AliasScopeListDeclINTEL => Ok(()),
+        DecorationGroup => file.define(operands.word()?, Entry::Group),
         ExtInstImport => import(file, operands),
         MemoryModel => memory_model(file, operands),
         EntryPoint => entry_point(file, inst),

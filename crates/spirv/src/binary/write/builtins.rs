@@ -1,7 +1,7 @@
 //! Calls of `__spirv_` functions, as the instructions that they are named after.
 
 use rspirv::spirv::{Capability, Decoration, GroupOperation, ImageOperands, Op};
-use sinter_ir::{AttrKind, Body, Func, Inst, Type, Value};
+use sinter_ir::{AttrKind, Body, Func, Inst, Module, Type, Value};
 
 use super::insts::{Ids, memory_operands};
 use super::options::Version;
@@ -24,6 +24,14 @@ struct Site<'a> {
     result: Type,
 }
 
+/// C++ passes a class around one number, such as SYCL's `half`, through memory. The instruction wants the number.
+fn unwrapped(module: &Module, ty: Type) -> Type {
+    match module.struct_body(ty).map(|body| &*body.fields) {
+        Some(&[only]) if !module.is_aggregate(only) => only,
+        _ => ty,
+    }
+}
+
 impl<'m> Writer<'m> {
     pub(super) fn builtin(
         &mut self,
@@ -34,7 +42,10 @@ impl<'m> Writer<'m> {
     ) -> Result<Option<Typed>> {
         let (module, all) = (self.module, body.arguments(call));
         let returned = module.param_attrs(module.function(callee).attrs, 0).type_of(AttrKind::StructRet);
-        let (result, skipped) = (returned.unwrap_or(body[call].ty), usize::from(returned.is_some()).min(all.len()));
+        let (result, skipped) = (
+            returned.map_or(body[call].ty, |ty| unwrapped(module, ty)),
+            usize::from(returned.is_some()).min(all.len()),
+        );
         let site = Site { builtin, callee, arguments: &all[skipped..], skipped, result };
         if !builtin.takes(site.arguments.len()) || !builtin.has_result && result != Type::VOID {
             return refuse(format!("its arguments or its result are not those of {}", builtin.name));
@@ -49,7 +60,12 @@ impl<'m> Writer<'m> {
         }
         let truths =
             Some(module.shaped_like(result, Type::I1)).filter(|&truths| builtin.gives_truth() && truths != result);
-        let ty = self.result_type(Some(call), truths.unwrap_or(result))?;
+        let ty = match builtin.op {
+            // SYCL declares it to return `void *`.
+            Op::SampledImage => self.value(site.arguments[0]).and_then(|image| self.sampled_image_type(image.ty))?,
+            Op::GenericCastToPtrExplicit | Op::GenericCastToPtr | Op::PtrCastToGeneric => self.ty(result)?,
+            _ => self.result_type(Some(call), truths.unwrap_or(result))?,
+        };
         let value = self.add(builtin.op, ty, &ids)?;
         if builtin.is_conversion() {
             self.decorate_conversion(value.id, callee)?;
@@ -130,7 +146,18 @@ impl<'m> Writer<'m> {
     }
 
     fn pointer_operand(&mut self, site: Site<'_>, position: usize) -> Result<Id> {
-        let argument = site.arguments[position];
+        let (module, argument) = (self.module, site.arguments[position]);
+        let copied =
+            module.param_attrs(module.function(site.callee).attrs, site.skipped + position).type_of(AttrKind::ByVal);
+        if let Some(ty) = copied.map(|ty| unwrapped(module, ty)) {
+            let ([mask, align], ty) = (memory_operands(module.align_of(ty), false, false), self.value_type(ty)?);
+            let place = self.pointing_to(argument, ty)?;
+            return Ok(self.add(Op::Load, ty, &[place.id, mask, align])?.id);
+        }
+        // Old names leave out an image's access qualifier, so what is known of the value counts for more.
+        if let Some(handle) = self.locals.get(argument).filter(|value| self.types.is_handle(value.ty)) {
+            return Ok(handle.id);
+        }
         let named = self.pointees.guess(site.callee, Some(param(site.skipped + position)));
         let pointee = match (self.required_pointee(site, position), named) {
             (Some(pointee), _) | (None, Some(Guess::Pointee(pointee))) => self.memory_type(pointee)?,

@@ -24,7 +24,7 @@ impl<'m> Writer<'m> {
             let symbol = module.global_name(callee);
             return match (module.intrinsic(callee), spirv_operation(symbol)) {
                 (Some(Intrinsic::Memcpy | Intrinsic::Memmove), _) => self.copy(body, inst).map(|()| None),
-                (_, Some(("SpecConstant", _))) => self.specialization(arguments).map(Some),
+                (_, Some(("SpecConstant", _))) => self.specialization(body[inst].ty, arguments).map(Some),
                 (_, Some(_)) => self.construct(body[inst].ty, arguments).map(Some),
                 _ if symbol == SAMPLER_INITIALIZER.as_bytes() => self.sampler(arguments).map(Some),
                 _ => refuse("SPIR-V has no counterpart of this intrinsic"),

@@ -158,12 +158,17 @@ impl Writer<'_> {
     }
 
     /// `__spirv_SpecConstant(id, default)`
-    pub(super) fn specialization(&mut self, arguments: &[Value]) -> Result<Typed> {
+    pub(super) fn specialization(&mut self, ir: Type, arguments: &[Value]) -> Result<Typed> {
         let module = self.module;
         let number = arguments.first().and_then(|&number| u32::try_from(module.as_u64(number)?).ok());
         let default = arguments.get(1).and_then(|default| default.as_const());
         let (number, default) = needed(number.zip(default), "its id and its default must be constants")?;
-        let ir = module.const_type(default);
+        let default = match module.const_type(default) {
+            own if own == ir => default,
+            // C++ keeps a `bool` in a byte.
+            Type::I8 if ir == Type::I1 => Const::from(!module.is_zero(default)),
+            _ => return refuse("its default does not have the type of its result"),
+        };
         let ty = self.value_type(ir)?;
         match self.specializations.get(&number) {
             Some(&(earlier, id)) if earlier == default => return Ok(Typed { id, ty }),

@@ -107,6 +107,7 @@ impl Writer<'_> {
             // The Khronos translator also lists what it has turned into attributes and flags, which may have changed.
             None => return Ok(()),
             Some((number, _)) if has_counterpart(number) => return Ok(()),
+            Some((_, Some(Decoration::Uniform | Decoration::UniformId))) => return Ok(()),
             Some((OLD_HOST_ACCESS, _)) => {
                 self.out.require_retired(OLD_VARIABLE_DECORATIONS);
                 self.out.require_extension("SPV_INTEL_global_variable_decorations");

@@ -138,14 +138,12 @@ impl<'m> Writer<'m> {
         self.define(body, slot, variable, true)
     }
 
-    /// The IR has an entry for each edge, and SPIR-V one for each predecessor.
     fn plan_phi(&mut self, func: Func, body: &Body, phi: Inst) -> Result {
         let ty = self.inferred_type(func, Some(phi.into()), body[phi].ty)?;
         let (locals, id) = (&mut self.locals, self.out.fresh_id());
         let first = locals.transferred.len();
         for (value, from) in body.entries(phi) {
-            let is_repeat = locals.transfers[from].last().is_some_and(|last| last.slot >= first);
-            if locals.labels[from] != 0 && !is_repeat {
+            if locals.labels[from] != 0 {
                 locals.transfers[from].push(Transfer { value, ty, slot: locals.transferred.len() });
                 locals.transferred.push((from, 0, 0));
             }

@@ -28,8 +28,8 @@ impl Writer<'_> {
 
     fn entry_point(&mut self, kernel: Func) -> Result {
         let (module, id) = (self.module, self.headers[&kernel].id);
-        if module.signature(kernel).result != Type::VOID {
-            return refuse("a kernel returns nothing");
+        if module.signature(kernel).result != Type::VOID || module.global_name(kernel).is_empty() {
+            return refuse("a kernel must have a name, and return nothing");
         }
         let reached = module.reachable_globals([kernel.into()]);
         let variables = reached.iter().filter_map(|global| *self.variables.get(global)?);

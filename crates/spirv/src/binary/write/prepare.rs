@@ -9,6 +9,7 @@ use crate::binary::entry_points::separate_called_kernels;
 use crate::binary::forms::Layouts;
 use crate::binary::legalize::legalize;
 use crate::translate::{opencl_to_spirv, partial_loads_to_calls, work_item_calls_to_globals};
+use crate::unused::remove_unused;
 
 /// Returns the copy, what has been learnt of its types, and warnings.
 pub(super) fn prepare(original: &Module) -> Result<(Module, Layouts, Vec<String>), WriteError> {
@@ -29,6 +30,7 @@ pub(super) fn prepare(original: &Module) -> Result<(Module, Layouts, Vec<String>
         }
     }
     work_item_calls_to_globals(&mut module);
+    remove_unused(&mut module, |module, global| !module.is_defined(global));
     Ok((module, layouts, warnings))
 }
 
@@ -47,7 +49,10 @@ fn settle_target(module: &mut Module) -> Result<(), WriteError> {
     if layout.as_str().is_empty() {
         module.set_data_layout(data_layout(pointer_bits));
     } else if layout.is_big_endian() || (0..=6).any(|space| layout.pointer_bits(space) != pointer_bits) {
-        return refuse(format!("has the data layout `{}`", layout.as_str()));
+        return refuse(format!(
+            "has the data layout `{}`, not a little-endian one with {pointer_bits}-bit pointers",
+            layout.as_str()
+        ));
     }
     Ok(())
 }

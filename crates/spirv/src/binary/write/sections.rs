@@ -133,6 +133,7 @@ impl Sections {
         match capability {
             SubgroupDispatch | NamedBarrier | PipeStorage => self.require_version(Version::V1_1),
             _ if (GroupNonUniform..=GroupNonUniformQuad).contains(&capability) => self.require_version(Version::V1_3),
+            ShaderLayer | ShaderViewportIndex | UniformDecoration => refuse("it needs a SPIR-V that is newer than 1.4"),
             _ => Ok(()),
         }
     }

@@ -1,7 +1,7 @@
 //! Types. A pointer inside an aggregate points to numbers or else to bytes, so no type leads back to itself.
 
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sinter_ir::{Type, TypeKind};
 
 use super::sections::Id;
@@ -18,7 +18,7 @@ pub(super) struct Types {
     by_words: FxHashMap<Vec<u32>, Id>,
     pointers: FxHashMap<(StorageClass, Id), Id>,
     pointer_parts: FxHashMap<Id, (StorageClass, Id)>,
-    handles: Vec<Id>,
+    handles: FxHashSet<Id>,
 }
 
 impl Types {
@@ -118,7 +118,7 @@ impl Writer<'_> {
         let module = self.module;
         if let Some((opaque, _)) = Opaque::from_type(module, ty) {
             let id = self.handle_type(&opaque)?;
-            self.types.handles.push(id);
+            self.types.handles.insert(id);
             return Ok(id);
         }
         match (module.ty(ty), form(module, ty)) {
@@ -181,7 +181,7 @@ impl Writer<'_> {
             ("Image", _) => return self.image_type(opaque),
             ("SampledImage", _) => {
                 let image = self.image_type(opaque)?;
-                return self.unique(Op::TypeSampledImage, &[image]);
+                return self.sampled_image_type(image);
             }
             ("Sampler", []) => (Op::TypeSampler, Capability::ImageBasic),
             ("Event", []) => (Op::TypeEvent, Capability::Kernel),
@@ -195,12 +195,19 @@ impl Writer<'_> {
         self.unique(op, &opaque.ints)
     }
 
+    pub(super) fn sampled_image_type(&mut self, image: Id) -> Result<Id> {
+        let id = self.unique(Op::TypeSampledImage, &[image])?;
+        self.types.handles.insert(id);
+        Ok(id)
+    }
+
     fn image_type(&mut self, image: &Opaque) -> Result<Id> {
         let parts = image.element.zip(image.shape()).filter(|_| matches!(image.ints.len(), 6 | 7));
         let (sampled, shape) = needed(parts, "an image type has the wrong parameters")?;
         let needs = [
             (true, Capability::ImageBasic),
             (image.access() == Some(Access::ReadWrite), Capability::ImageReadWrite),
+            (sampled == Type::I64, Capability::Int64ImageEXT),
             (shape.dim == 0, Capability::Sampled1D),
             (shape.dim == Image::BUFFER, Capability::SampledBuffer),
         ];

@@ -1,0 +1,6 @@
+//! Binaries in and out.
+
+mod assembly;
+mod meaning;
+mod reading;
+mod writing;
