@@ -176,3 +176,23 @@ fn output_does_not_depend_on_the_number_of_threads() {
         ["1", "4"].map(|threads| succeeds(&["-S", "-passes=instsimplify,dce", "--threads", threads], &module).out);
     assert!(alone == shared && alone.len() > module.len() / 2);
 }
+
+#[test]
+fn spirv_is_told_by_its_extension_going_out_and_by_its_magic_number_coming_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.SPV");
+    let out = path.to_str().unwrap();
+    let kernel = "target triple = \"spir64\"\ndefine i32 @f(i32 %a) {\n  %b = add nsw i32 %a, 1\n  ret i32 %b\n}";
+    succeeds(&["-o", out, "--spirv-version", "1.2"], kernel);
+    let binary = fs::read(out).unwrap();
+    assert!(finish(start(&[], &binary)).out.contains("%b = add i32 %a, 1"));
+    fails(1, &[], &binary[..binary.len() - 4], "<stdin>: word ");
+
+    // What cannot be written leaves the old file alone.
+    fails(1, &["-o", out], "define void @f(ptr %g) {\n  call void %g()\n  ret void\n}", "`call void %g()` in `@f`");
+    assert_eq!(fs::read(out).unwrap(), binary);
+    fails(2, &["--spirv-version", "1.2"], kernel, "ends in .spv");
+    fails(2, &["-o", out, "--spirv-version", "1.9"], kernel, "from 1.0 to 1.4");
+    fs::write(out, "").unwrap();
+    fails(1, &[out], "", "not a SPIR-V binary");
+}

@@ -209,3 +209,8 @@ fn an_embedder_supplies_functions_and_memory() {
     assert!(matches!(fault(Val::Undef), Fault::External { .. }));
     assert!(matches!(fault(Val::int(8, 0)), Fault::Mismatch { .. }));
 }
+
+#[test]
+fn a_specialisation_constant_has_its_default() {
+    builtin("i16", "_Z20__spirv_SpecConstantis", &[("i32", "4"), ("i16", "9")], "i16 9");
+}

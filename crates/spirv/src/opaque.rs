@@ -4,6 +4,7 @@ use sinter_ir::{FloatKind, Handle, Module, TargetType, Type, TypeKind};
 
 /// One of the three ways to write an [`Opaque`] type.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Spelling {
     /// `%opencl.image2d_wo_t addrspace(1)*`
     OpenCl,
@@ -136,6 +137,7 @@ fn element_words(module: &Module) -> [(&'static str, Type); 11] {
 
 /// An opaque type, whatever its [`Spelling`].
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Opaque {
     /// SPIR-V's name for it, such as `Image` or `Event`.
     pub kind: String,

@@ -7,6 +7,7 @@ use crate::opaque::{Opaque, Spelling};
 
 /// An IR type, with all that a mangled name says of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Recorded {
     /// A type that is neither a pointer nor opaque.
     Plain(Type),

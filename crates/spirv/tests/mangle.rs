@@ -74,12 +74,13 @@ fn blocks() {
 
 #[test]
 fn clang_counts_private_pointees() {
-    let exchange = check(
+    let mut exchange = check(
         "_Z8exchangePU3AS3VU7_AtomiclPll12memory_orderS4_",
         "exchange(long _Atomic volatile AS3*, long*, long, memory_order, memory_order)",
     );
     assert_eq!(exchange.numbering, Numbering::CountPrivate);
-    assert!(Signature { numbering: Numbering::Standard, ..exchange }.mangle().ends_with("S3_"));
+    exchange.numbering = Numbering::Standard;
+    assert!(exchange.mangle().ends_with("S3_"));
 }
 
 #[test]

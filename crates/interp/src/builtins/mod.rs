@@ -63,6 +63,13 @@ pub(crate) fn lower_call(lowering: &mut Lowering<'_>, func: Func, result: Reg, a
     if let Some(intrinsic) = lowering.module.intrinsic(func).filter(|&intrinsic| intrinsic != Intrinsic::Other) {
         return intrinsics::lower(lowering, intrinsic, call);
     }
+    // No host is here to specialise it, so it has its default.
+    if let ("__spirv_SpecConstant", &[_, default]) = (name, arguments)
+        && default.ty == result.ty
+    {
+        lowering.copy(result, default);
+        return Ok(true);
+    }
     if let Some(name) = maths::library_name(name, lowering.real(result).ok()) {
         return maths::lower(lowering, Call { name, ..call });
     }

@@ -1,7 +1,7 @@
 //! Translation between OpenCL C's builtins and SPIR-V's.
 
 use sinter_ir::Module;
-use sinter_spirv::translate::{self, Untranslated, Version};
+use sinter_spirv::translate::{self, OpenClVersion, Untranslated};
 
 use crate::manager::{Context, ModulePass, PassError, Preserved, RemarkKind};
 
@@ -39,7 +39,7 @@ impl ModulePass for OclToSpirv {
 #[non_exhaustive]
 pub struct SpirvToOcl {
     /// The version to call; without one, the module's own.
-    pub version: Option<Version>,
+    pub version: Option<OpenClVersion>,
 }
 
 impl ModulePass for SpirvToOcl {

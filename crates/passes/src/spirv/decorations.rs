@@ -17,11 +17,10 @@ pub struct HandleDecorations {
 
 impl HandleDecorations {
     pub(crate) fn from_options(given: &mut PassOptions<'_>) -> Result<Self, PipelineError> {
-        let options = igc::Options {
-            platform: given.value("platform")?,
-            load_cache_default: given.value("load-cache-default")?,
-            store_cache_default: given.value("store-cache-default")?,
-        };
+        let mut options = igc::Options::default();
+        options.platform = given.value("platform")?;
+        options.load_cache_default = given.value("load-cache-default")?;
+        options.store_cache_default = given.value("store-cache-default")?;
         Ok(Self { options, quiet: given.flag("warnings")? == Some(false) })
     }
 }

@@ -15,6 +15,7 @@ use crate::unused::remove_unused;
 
 /// What the module does not say, or is overruled on.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The product family. Only `pvc`, which cannot prefetch into L1, differs from the rest.
     pub platform: Option<String>,

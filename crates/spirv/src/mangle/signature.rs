@@ -4,6 +4,7 @@ use std::fmt;
 
 /// A function's name and the types of its parameters.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Signature {
     /// The base name, such as `get_global_id`. Like every name here, it is not empty and starts with no digit.
     pub name: String,
@@ -24,6 +25,7 @@ pub struct Params {
 
 /// Which types a back-reference counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Numbering {
     /// Those that the Itanium ABI lists.
     #[default]
@@ -34,6 +36,7 @@ pub enum Numbering {
 
 /// A type in a mangled name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Type {
     /// `void` or a number.
     Scalar(Scalar),
@@ -56,6 +59,7 @@ pub enum Type {
 /// A type that the ABI has a code for. `Long` has 64 bits, as in OpenCL C.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "named after C's types")]
+#[non_exhaustive]
 pub enum Scalar {
     Void,
     Bool,

@@ -11,6 +11,7 @@ use crate::recorded::Recorded;
 
 /// How a builtin's name is mangled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rules {
     /// The name is used as it is.
     None,

@@ -7,7 +7,7 @@ use super::memory_model::{
     WORK_GROUP, union,
 };
 use super::site::{
-    GENERIC, GLOBAL, LOCAL, Outcome, Site, Skip, Version, bits_type, expected, known, require, truth_as,
+    GENERIC, GLOBAL, LOCAL, OpenClVersion, Outcome, Site, Skip, bits_type, expected, known, require, truth_as,
 };
 use crate::recorded::Arg;
 
@@ -154,8 +154,8 @@ pub(super) fn to_opencl(site: &mut Site<'_>) -> Outcome {
     require((site.is_int(ty) || site.is_float(ty)) && site.space(0).is_ok())?;
     require(site.args[first_value..].iter().all(|arg| site.build.type_of(arg.value) == ty))?;
     match site.version {
-        Version::Cl12 => to_legacy(site, row, ty),
-        Version::Cl20 => to_modern(site, row, ty),
+        OpenClVersion::Cl12 => to_legacy(site, row, ty),
+        OpenClVersion::Cl20 => to_modern(site, row, ty),
     }
 }
 

@@ -6,7 +6,7 @@ use super::memory_model::{
     ACQ_REL, ACQUIRE, OPENCL_FENCE, OPENCL_ORDER, OPENCL_SCOPE, RELEASE, SEQ_CST, SPIRV_ORDER, SPIRV_SCOPE, SUB_GROUP,
     WORK_GROUP, storage_bits, union,
 };
-use super::site::{Outcome, Site, Skip, Version, known, refuse, require};
+use super::site::{OpenClVersion, Outcome, Site, Skip, known, refuse, require};
 
 /// OpenCL's name, SPIR-V's, who takes part, and the order.
 const BARRIERS: [(&str, &str, u32, u32); 5] = [
@@ -50,7 +50,7 @@ fn barrier_to_spirv(site: &mut Site<'_>) -> Outcome {
 }
 
 pub(super) fn to_opencl(site: &mut Site<'_>) -> Outcome {
-    let has_scopes = site.version == Version::Cl20;
+    let has_scopes = site.version == OpenClVersion::Cl20;
     if site.name == "MemoryBarrier" {
         let flags = OPENCL_FENCE.convert(site, 1)?;
         if !has_scopes {

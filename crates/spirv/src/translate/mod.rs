@@ -26,7 +26,7 @@ use std::fmt;
 
 use sinter_ir::{Body, Builder, Func, Global, Inst, Module};
 
-pub use self::site::Version;
+pub use self::site::OpenClVersion;
 use self::site::{Outcome, Site, Skip};
 pub(crate) use self::work_item_globals::partial_loads_to_calls;
 pub use self::work_item_globals::work_item_calls_to_globals;
@@ -63,6 +63,7 @@ families!(
 
 /// A use of a known builtin that was left as it was.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Untranslated {
     /// The function that uses it.
     pub function: String,
@@ -85,8 +86,8 @@ pub fn is_opencl_c(module: &Module) -> bool {
 }
 
 /// The version of OpenCL that the module was written for; 1.2 if it does not say.
-pub fn version_of(module: &Module) -> Version {
-    if first_number(module, "opencl.ocl.version") >= Some(2) { Version::Cl20 } else { Version::Cl12 }
+pub fn version_of(module: &Module) -> OpenClVersion {
+    if first_number(module, "opencl.ocl.version") >= Some(2) { OpenClVersion::Cl20 } else { OpenClVersion::Cl12 }
 }
 
 fn first_number(module: &Module, name: &str) -> Option<u64> {
@@ -94,8 +95,24 @@ fn first_number(module: &Module, name: &str) -> Option<u64> {
 }
 
 /// Turns calls to OpenCL C's builtins into calls to SPIR-V's, then removes unused declarations and internal functions.
+///
+/// ```
+/// use sinter_spirv::translate::{OpenClVersion, opencl_to_spirv, spirv_to_opencl};
+///
+/// let mut module = sinter_parser::parse("
+///     declare spir_func i32 @_Z3maxjj(i32, i32)
+///     define i32 @at_least_one(i32 %n) {
+///       %m = call spir_func i32 @_Z3maxjj(i32 %n, i32 1)
+///       ret i32 %m
+///     }")?;
+/// assert!(opencl_to_spirv(&mut module).is_empty());
+/// assert!(module.find_function("_Z17__spirv_ocl_u_maxii").is_some());
+/// assert!(spirv_to_opencl(&mut module, OpenClVersion::Cl12).is_empty());
+/// assert!(module.find_function("_Z3maxjj").is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn opencl_to_spirv(module: &mut Module) -> Vec<Untranslated> {
-    let left = translate_calls(module, TO_SPIRV, Rules::Spirv, Version::Cl20);
+    let left = translate_calls(module, TO_SPIRV, Rules::Spirv, OpenClVersion::Cl20);
     remove_unused(module, |module, global| {
         is_declared_function(module, global)
             || module.as_func(global).is_some() && module[global].symbol.linkage.is_local()
@@ -104,7 +121,7 @@ pub fn opencl_to_spirv(module: &mut Module) -> Vec<Untranslated> {
 }
 
 /// Turns SPIR-V's builtin calls and globals into calls to OpenCL C's builtins, then removes unused declarations.
-pub fn spirv_to_opencl(module: &mut Module, version: Version) -> Vec<Untranslated> {
+pub fn spirv_to_opencl(module: &mut Module, version: OpenClVersion) -> Vec<Untranslated> {
     // Other targets have no library of conversions to call.
     let converts = module.triple.starts_with("spir");
     for func in module.functions().collect::<Vec<Func>>() {
@@ -131,7 +148,12 @@ fn is_declared_function(module: &Module, global: Global) -> bool {
     module.as_func(global).is_some() && !module.is_defined(global)
 }
 
-fn translate_calls(module: &mut Module, families: &[Family], rules: Rules, version: Version) -> Vec<Untranslated> {
+fn translate_calls(
+    module: &mut Module,
+    families: &[Family],
+    rules: Rules,
+    version: OpenClVersion,
+) -> Vec<Untranslated> {
     let mut left = Vec::new();
     for func in module.functions().collect::<Vec<Func>>() {
         module.edit_body(func, |module, body| {

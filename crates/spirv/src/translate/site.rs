@@ -18,14 +18,15 @@ pub(super) const GENERIC: u32 = 4;
 
 /// The version of OpenCL C whose builtins are called. Barriers, fences and atomics differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Version {
+#[non_exhaustive]
+pub enum OpenClVersion {
     /// 1.2, which has neither memory orders nor scopes.
     Cl12,
     /// 2.0.
     Cl20,
 }
 
-impl FromStr for Version {
+impl FromStr for OpenClVersion {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -92,7 +93,7 @@ pub(super) struct Site<'a> {
     pub(super) suffixes: Vec<&'a str>,
     pub(super) args: Vec<Arg>,
     pub(super) result: Type,
-    pub(super) version: Version,
+    pub(super) version: OpenClVersion,
     symbol: &'a str,
     /// The rules of the side that is translated to.
     rules: Rules,
@@ -100,7 +101,7 @@ pub(super) struct Site<'a> {
 
 impl<'a> Site<'a> {
     /// `None` unless `call` names something that could be a builtin of the other side.
-    pub(super) fn new(build: Builder<'a>, call: Inst, rules: Rules, version: Version) -> Option<Self> {
+    pub(super) fn new(build: Builder<'a>, call: Inst, rules: Rules, version: OpenClVersion) -> Option<Self> {
         let module = build.module;
         let callee = module.called_function(build.body, call).filter(|_| matches!(build.body[call].op, Op::Call(_)))?;
         let symbol = str::from_utf8(module.global_name(callee)).ok()?;

@@ -48,7 +48,8 @@ fn agrees(ty: &str, result: &str, declarations: &str, body: &str) {
     let after = sinter_spirv::read(&binary.to_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}")).module;
     let [mut before, mut after] = [&before, &after].map(|module| Interpreter::new(module, Options::default()));
     let operand = |seed: usize| {
-        let limb = |limb| if seed % 3 == 0 && limb > 0 { 0 } else { EDGES[(seed + limb * (seed / 7)) % EDGES.len()] };
+        let limb =
+            |limb| if seed.is_multiple_of(3) && limb > 0 { 0 } else { EDGES[(seed + limb * (seed / 7)) % EDGES.len()] };
         Val::Aggregate((0..4).map(|index| Val::int(64, limb(index) as i64)).collect())
     };
     let mut compared = 0;

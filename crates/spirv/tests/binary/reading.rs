@@ -165,11 +165,19 @@ fn a_wrapped_kernel_is_one_function_unless_others_call_it() {
 
 #[test]
 fn shaders_are_told_apart() {
-    for text in
-        ["Capability Capability.Shader", "MemoryModel 0 1", "MemoryModel 2 2\nEntryPoint Model.GLCompute %f \"main\""]
-    {
+    for text in [
+        "Capability Capability.Shader\nMemoryModel 0 0",
+        "MemoryModel 0 1",
+        "MemoryModel 2 2\nEntryPoint Model.GLCompute %f \"main\"",
+    ] {
         assert!(matches!(read(&assemble(text)), Err(ReadError::Shader { .. })), "{text}");
     }
+}
+
+#[test]
+fn a_kernel_may_borrow_the_capability_of_shaders() {
+    let kernel = "Capability Capability.Shader\nMemoryModel 2 2";
+    assert_eq!(read(&assemble(kernel)).unwrap().module.triple, "spir64-unknown-unknown");
 }
 
 #[test]

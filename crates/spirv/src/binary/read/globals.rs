@@ -57,7 +57,9 @@ pub(super) fn split_functions<'r, 'a>(
 pub(super) fn linkage(file: &File<'_>, id: Id) -> Result<Option<(Name, LinkageType)>> {
     let Some(mut operands) = file.annotations.of(id).all(Decoration::LinkageAttributes).next() else { return Ok(None) };
     let name = file.module.name(operands.string()?);
-    Ok(Some((name, needed(LinkageType::from_u32(operands.word()?), "it has no known type of linkage")?)))
+    let kind = needed(LinkageType::from_u32(operands.word()?), "it has no known type of linkage")?;
+    // The Khronos translator exports a global without a name, which nothing can import.
+    Ok((name != Name::EMPTY || kind == LinkageType::Import).then_some((name, kind)))
 }
 
 /// Adds a global under its public name if it has one, and defines `id` as its address.

@@ -87,9 +87,12 @@ pub fn read(bytes: &[u8]) -> Result<Decoded, ReadError> {
 
 /// Nothing marks the end of a binary, but one that is cut off between instructions lacks what its start announces.
 fn check_complete(file: &File<'_>, definitions: &[Definition<'_, '_>]) -> Result {
-    let functions: FxHashSet<_> = definitions.iter().map(|definition| definition.id).collect();
-    let announced = file.annotations.announced(functions.is_empty()).chain(file.entry_points.keys().copied());
-    let is_missing = |id: &_| !functions.contains(id) && !file.entries.contains_key(id);
+    // LLVM's SPIR-V target gives linkage to some variables inside functions.
+    let code = definitions.iter().flat_map(|definition| [&definition.header].into_iter().chain(definition.code));
+    let linkable = code.filter(|inst| matches!(inst.op, Op::Function | Op::Variable));
+    let in_code: FxHashSet<_> = linkable.filter_map(|inst| inst.operands.0.get(1)).collect();
+    let announced = file.annotations.announced(definitions.is_empty()).chain(file.entry_points.keys().copied());
+    let is_missing = |id: &u32| !in_code.contains(id) && !file.entries.contains_key(id);
     announced.filter(is_missing).min().map_or(Ok(()), |id| malformed(format!("the file ends without defining %{id}")))
 }
 

@@ -1,6 +1,6 @@
 //! The instructions that come before the functions.
 
-use rspirv::spirv::{AddressingModel, Capability, Decoration, ExecutionModel, MemoryModel, Op, SourceLanguage};
+use rspirv::spirv::{AddressingModel, Decoration, ExecutionModel, MemoryModel, Op, SourceLanguage};
 
 use super::error::{Fault, Result, ensure, malformed, needed, unsupported};
 use super::file::{Entry, EntryPoint, File};
@@ -12,7 +12,7 @@ pub(super) fn declare<'a>(file: &mut File<'a>, inst: Instruction<'a>) -> Result 
     use Op::*;
     let mut operands = inst.operands;
     match inst.op {
-        Capability if operands.word()? == self::Capability::Shader as u32 => Err(Fault::Shader),
+        // A kernel may declare `Shader` to get at an instruction, so only the models tell a shader.
         Capability
         | Extension
         | Nop
@@ -81,6 +81,7 @@ fn memory_model(file: &mut File<'_>, mut operands: Operands<'_>) -> Result {
     let [addressing, memory] = operands.array()?;
     let (triple, pointer_bits) = match (AddressingModel::from_u32(addressing), MemoryModel::from_u32(memory)) {
         (_, Some(MemoryModel::GLSL450 | MemoryModel::Vulkan)) => return Err(Fault::Shader),
+        (Some(AddressingModel::Logical), Some(MemoryModel::Simple)) => return Err(Fault::Shader),
         (Some(AddressingModel::Physical32), Some(_)) => ("spir-unknown-unknown", 32),
         (Some(AddressingModel::Physical64), Some(_)) => ("spir64-unknown-unknown", 64),
         (Some(model), Some(_)) => return unsupported(format!("{model:?} addressing")),

@@ -57,6 +57,16 @@ pub(super) fn instructions(words: &[u32]) -> Result<Vec<Instruction<'_>>, ReadEr
             Fault::Malformed(reason).at(at)
         })?;
         let op = Op::from_u32(opcode).ok_or_else(|| Fault::Unsupported(format!("opcode {opcode}")).at(at))?;
+        // Without this, the instruction before it would be blamed for being too short.
+        if matches!(
+            op,
+            Op::TypeStructContinuedINTEL
+                | Op::ConstantCompositeContinuedINTEL
+                | Op::SpecConstantCompositeContinuedINTEL
+                | Op::CompositeConstructContinuedINTEL
+        ) {
+            return Err(Fault::Unsupported(format!("Op{op:?}")).at(at));
+        }
         all.push(Instruction { op, at, operands });
         at += len;
     }
