@@ -1,4 +1,4 @@
-//! Builds two kernels, fuses them, and writes the result for a driver.
+//! Builds two kernels, fuses them, and writes SPIR-V for a driver, or LLVM IR for `llc`.
 //!
 //! ```sh
 //! cargo run --example build_and_fuse -- spir fused.spv
@@ -82,6 +82,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     Interpreter::new(&module, Default::default()).run(&fusion.plan)?.refines(&expected)?;
     print!("{fusion}{}", fusion.plan.to_json());
 
-    std::fs::write(path, module.to_string())?;
+    let bytes =
+        if path.ends_with(".spv") { sinter_spirv::write(&module)?.to_bytes() } else { module.to_string().into() };
+    std::fs::write(path, bytes)?;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! What earlier releases wrote still opens, and means the same. Files under `stored/` are never edited.
 //!
-//! Each release adds a folder with what `sinter fuse --json` and `sinter run` made of the audio example, and a plan that
+//! Each release adds a folder with what `sinter fuse --json` and `sinter run` made of the audio example, in both formats, and a plan that
 //! has every key.
 
 mod common;
