@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use clap::Parser;
 use proptest::strategy::Strategy;
-use sinter_proptest::{Sample, Search, Violation, modules, pipelines};
+use sinter_proptest::{Sample, Search, Violation, functions, pipelines};
 
 #[derive(Parser)]
 struct Args {
@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     let kernels = pipelines().prop_filter("is for SPIR", |sample| sample.text().contains("triple = \"spir"));
     let failures = [
         search.check(kernels, round_trip).err().map(|found| found.to_string()),
-        search.check(modules(), round_trip).err().map(|found| found.to_string()),
+        search.check(functions(), round_trip).err().map(|found| found.to_string()),
     ];
     for (kind, failure) in ["pipelines", "programs"].iter().zip(&failures) {
         println!("{}", failure.clone().unwrap_or_else(|| format!("{} {kind} passed", args.count)));

@@ -146,6 +146,10 @@ pub(super) const HINT_LANES: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::
 /// The attribute that holds a kernel's other execution modes, as in `4460 32,4459 64`.
 pub(super) const OTHER_MODES: &str = "spirv-execution-modes";
 
+/// The attribute of a kernel that came without `ContractionOff`. Flags on its instructions would say the same, but
+/// fusion would carry those over, and let a product of one kernel contract with a sum of the next.
+pub(super) const MAY_CONTRACT: &str = "spirv-may-contract";
+
 /// The function that makes a sampler from OpenCL's `CLK_*` bits.
 pub(super) const SAMPLER_INITIALIZER: &str = "__translate_sampler_initializer";
 

@@ -24,7 +24,7 @@ mod work_items;
 
 use std::fmt;
 
-use sinter_ir::{Body, Builder, Func, Global, Inst, Module};
+use sinter_ir::{Body, Builder, Func, Global, HandleSet, Inst, Module};
 
 pub use self::site::OpenClVersion;
 use self::site::{Outcome, Site, Skip};
@@ -155,11 +155,15 @@ fn translate_calls(
     version: OpenClVersion,
 ) -> Vec<Untranslated> {
     let mut left = Vec::new();
+    // Whether a family knows a call depends on its name and its types, so one call speaks for all of a callee.
+    let mut unknown = HandleSet::<Func>::default();
     for func in module.functions().collect::<Vec<Func>>() {
         module.edit_body(func, |module, body| {
             for call in body.insts().collect::<Vec<Inst>>() {
                 let callee = body.contains(call).then(|| module.called_function(body, call)).flatten();
-                let Some(callee) = callee.filter(|&callee| callee != func && !module.is_defined(callee)) else {
+                let Some(callee) =
+                    callee.filter(|&callee| callee != func && !module.is_defined(callee) && !unknown.contains(callee))
+                else {
                     continue;
                 };
                 let previous = body.prev_inst(call);
@@ -168,6 +172,9 @@ fn translate_calls(
                 };
                 let outcome =
                     families.iter().map(|family| family(&mut site)).find(|tried| *tried != Err(Skip::Unknown));
+                if outcome.is_none() && !module.signature(callee).variadic {
+                    unknown.insert(callee);
+                }
                 if let Some(Err(Skip::Refused(reason))) = outcome {
                     undo_since(body, previous, call);
                     let [function, builtin] = [func, callee].map(|func| module.global_text(func).into_owned());

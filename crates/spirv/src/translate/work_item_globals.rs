@@ -1,8 +1,8 @@
 //! Work-item values as globals, such as `@__spirv_BuiltInWorkgroupId`, and the way between those and calls.
 
 use sinter_ir::{
-    Body, Builder, CastOp, ConstKind, Func, Global, GlobalData, GlobalKind, Inst, IntPredicate, Module, Op, Type,
-    Value, Variable,
+    Body, Builder, CastOp, ConstKind, Func, Global, GlobalData, GlobalKind, HandleSet, Inst, IntPredicate, Module, Op,
+    Type, Value, Variable,
 };
 
 use super::site::{GLOBAL, vector_of};
@@ -128,22 +128,27 @@ pub(super) fn remaining_uses(module: &Module) -> Vec<(Func, Global)> {
 
 /// Turns calls of SPIR-V's work-item functions into loads of the globals of the same names.
 pub fn work_item_calls_to_globals(module: &mut Module) {
+    let is_query = |module: &Module, global: Global| {
+        !module.is_defined(global) && base_name(module.global_name(global)).and_then(shape_of).is_some()
+    };
+    let queries: HandleSet<Func> = module.functions().filter(|&func| is_query(module, func.into())).collect();
     for func in module.functions().collect::<Vec<Func>>() {
         module.edit_body(func, |module, body| {
-            for call in body.insts().filter(|&inst| matches!(body[inst].op, Op::Call(_))).collect::<Vec<Inst>>() {
+            let asks = |&inst: &Inst| module.called_function(body, inst).is_some_and(|callee| queries.contains(callee));
+            for call in
+                body.insts().filter(|&inst| matches!(body[inst].op, Op::Call(_))).filter(asks).collect::<Vec<Inst>>()
+            {
                 if let Some(value) = load_for(module, body, call) {
                     replace_call(body, call, value);
                 }
             }
         });
     }
-    remove_unused(module, |module, global| {
-        !module.is_defined(global) && base_name(module.global_name(global)).and_then(shape_of).is_some()
-    });
+    remove_unused(module, is_query);
 }
 
 fn load_for(module: &mut Module, body: &mut Body, call: Inst) -> Option<Value> {
-    let callee = module.called_function(body, call).filter(|&callee| !module.is_defined(callee))?;
+    let callee = module.called_function(body, call)?;
     let (name, result) = (base_name(module.global_name(callee))?, body[call].ty);
     let (ty, index) = match (shape_of(name)?, body.arguments(call)) {
         (Shape::Whole, []) if module.int_width(module.scalar_type(result)).is_some() => (result, None),

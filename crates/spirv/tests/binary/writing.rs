@@ -100,6 +100,17 @@ fn a_function_that_freezes_promises_nothing() {
 }
 
 #[test]
+fn contraction_stays_as_the_binary_had_it() {
+    for (flag, is_strict) in [("", true), ("contract", false)] {
+        let body = format!("%y = fmul {flag} float %x, %x\nstore float %y, ptr addrspace(1) %p\nret void");
+        let first =
+            write(&module(&format!("define spir_kernel void @k(float %x, ptr addrspace(1) %p) {{ {body} }}"))).unwrap();
+        let second = write(&read(&first.to_bytes()).unwrap().module).unwrap();
+        assert_eq!([first, second].map(|binary| disassemble(&binary.words).contains("ContractionOff")), [is_strict; 2]);
+    }
+}
+
+#[test]
 fn dropped_debug_detail_is_a_warning() {
     let full = include_str!("modules/lines-spir.ll");
     let warnings = |text: &str| write(&sinter_parser::parse(text).unwrap()).unwrap().warnings;

@@ -8,8 +8,8 @@ use super::constants;
 use super::error::{ReadError, Result, ensure, needed, unsupported};
 use super::file::{Entry, File};
 use super::globals::{Definition, linkage};
-use super::stream::{Id, Operands};
-use crate::binary::counterparts::{HINT_LANES, OTHER_MODES, SIZE_MODES};
+use super::stream::{Id, Instruction, Operands};
+use crate::binary::counterparts::{HINT_LANES, MAY_CONTRACT, OTHER_MODES, SIZE_MODES};
 use crate::names::type_name;
 use crate::opaque::Access;
 
@@ -59,18 +59,20 @@ pub(super) fn describe(
     for (definition, &func) in definitions.iter().zip(funcs) {
         let Some(entry_point) = file.entry_points.remove(&definition.id) else { continue };
         entry_point.inst.read(|_, _| describe_arguments(file, func, &definition.params))?;
+        let is_strict =
+            |inst: &Instruction<'_>| inst.operands.0.get(1) == Some(&(ExecutionMode::ContractionOff as u32));
+        let contracts = (!entry_point.modes.iter().any(is_strict)).then(|| (MAY_CONTRACT, String::new()));
         let mut others = Vec::new();
         for inst in entry_point.modes {
             others.extend(inst.read(|op, operands| execution_mode(file, func, op, operands))?);
         }
-        if !others.is_empty() {
-            others.sort();
-            let module = &mut file.module;
-            let (list, modes) = (module.function(func).attrs, module.name(others.join(",")));
-            let own =
-                module.add_attrs(module.attr_sets(list).function(), [Attr::String(module.name(OTHER_MODES), modes)]);
-            module.function_mut(func).attrs = module.with_function_attrs(list, own);
-        }
+        others.sort();
+        let (module, others) = (&mut file.module, (!others.is_empty()).then(|| (OTHER_MODES, others.join(","))));
+        let attrs =
+            contracts.into_iter().chain(others).map(|(key, text)| Attr::String(module.name(key), module.name(text)));
+        let list = module.function(func).attrs;
+        let own = module.add_attrs(module.attr_sets(list).function(), attrs);
+        module.function_mut(func).attrs = module.with_function_attrs(list, own);
     }
     let missing = file.entry_points.values().map(|entry_point| entry_point.inst).min_by_key(|inst| inst.at);
     missing.map_or(Ok(()), |inst| inst.read(|_, _| ensure(false, "it is not about a function")))
@@ -97,7 +99,6 @@ fn execution_mode(file: &mut File<'_>, func: Func, op: Op, mut operands: Operand
         let ty = if hint >> 16 > 1 { module.vector_type(lane, hint >> 16) } else { lane };
         file.attach(func, "vec_type_hint", module.tuple([module.undef(ty).into(), module.md_int(Type::I32, 1)]));
     } else if mode != Some(ExecutionMode::ContractionOff) {
-        // Contraction is off in the IR unless an instruction allows it.
         return Ok(Some([number].iter().chain(&values).map(u32::to_string).collect::<Vec<_>>().join(" ")));
     }
     Ok(None)

@@ -9,7 +9,7 @@ use super::globals::Placed;
 use super::options::Version;
 use super::sections::{Id, string};
 use super::writer::Writer;
-use crate::binary::counterparts::{HINT_LANES, OTHER_MODES, SIZE_MODES};
+use crate::binary::counterparts::{HINT_LANES, MAY_CONTRACT, OTHER_MODES, SIZE_MODES};
 use crate::binary::entry_points::is_kernel;
 use crate::binary::refusal::{Result, needed, refuse};
 
@@ -44,7 +44,9 @@ impl Writer<'_> {
         let is_imported = |&global| {
             module.as_func(global).is_some_and(|func| self.headers.contains_key(&func) && !module.is_defined(func))
         };
-        if reached.iter().any(|global| self.strict_functions.contains(global) || is_imported(global)) {
+        let attrs = module.function_attrs(module.function(kernel).attrs);
+        let may_contract = module.find_name(MAY_CONTRACT).is_some_and(|key| attrs.string(key).is_some());
+        if !may_contract && reached.iter().any(|global| self.strict_functions.contains(global) || is_imported(global)) {
             self.out.modes.push(Op::ExecutionMode, [id, ExecutionMode::ContractionOff as u32]);
         }
         Ok(())

@@ -40,7 +40,7 @@ pub struct Binary {
 impl Binary {
     /// The contents of a `.spv` file, in little-endian order.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        self.words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
     }
 }
 
