@@ -22,6 +22,8 @@ pub use binary::{
     Binary, Decoded, ReadError, UnknownVersion, Version, WriteError, WriteOptions, is_binary, read, write, write_with,
 };
 pub use editor::{CallEditor, EditError, call_builtin};
+#[doc(hidden)]
+pub use names::type_name;
 pub use opaque::{Access, Image, Opaque, Spelling};
 pub use recorded::{Arg, Recorded};
 pub use rules::Rules;

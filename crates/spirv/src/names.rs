@@ -38,7 +38,7 @@ pub(crate) fn length_suffix(module: &Module, ty: Type) -> String {
 }
 
 /// OpenCL's name for `ty`, such as `uint4`, if it has one.
-pub(crate) fn type_name(module: &Module, ty: Type, unsigned: bool) -> Option<String> {
+pub fn type_name(module: &Module, ty: Type, unsigned: bool) -> Option<String> {
     let scalar = module.scalar_type(ty);
     let (_, word) = SCALARS.into_iter().find(|row| row.0 == scalar)?;
     let sign = if unsigned && module.int_width(scalar).is_some() { "u" } else { "" };

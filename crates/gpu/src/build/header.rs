@@ -1,6 +1,6 @@
 //! A kernel's parameters, and the header that drivers look for.
 
-use sinter_ir::{Attr, AttrKind, Func, Metadata, ParamData, Type, TypeKind, Value};
+use sinter_ir::{Attr, AttrKind, Func, Metadata, ParamData, Type, Value};
 
 use super::{Expr, KernelBuilder, Misuse};
 use crate::target::Target;
@@ -12,7 +12,7 @@ impl KernelBuilder<'_> {
             Some(spelled) => Ok(k.add_param(name, ty, spelled)),
             None => Err(Misuse::operand(
                 "value_param",
-                "an integer of 8 to 64 bits, a float or a vector of them",
+                "an integer of 8 to 64 bits, a float or a vector of 2, 3, 4, 8 or 16 of them",
                 k.spell(ty),
             )),
         })
@@ -37,20 +37,7 @@ impl KernelBuilder<'_> {
     }
 
     fn opencl_name(&self, ty: Type) -> Option<String> {
-        let lane = match self.module.scalar_type(ty) {
-            Type::I8 => "char",
-            Type::I16 => "short",
-            Type::I32 => "int",
-            Type::I64 => "long",
-            Type::F16 => "half",
-            Type::F32 => "float",
-            Type::F64 => "double",
-            _ => return None,
-        };
-        match *self.module.ty(ty) {
-            TypeKind::Vector { len, scalable, .. } => (!scalable).then(|| format!("{lane}{len}")),
-            _ => Some(lane.to_owned()),
-        }
+        sinter_spirv::type_name(self.module, ty, false).filter(|_| ty != Type::VOID)
     }
 
     pub(super) fn add_header(&mut self) -> Func {
