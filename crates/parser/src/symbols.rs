@@ -1,13 +1,15 @@
 //! What the names and numbers of one namespace stand for.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::cursor::Ident;
 
 pub(crate) struct Symbols<'t, T> {
-    named: FxHashMap<Cow<'t, [u8]>, T>,
+    named: Named<'t, T>,
     dense: Vec<Option<T>>,
     /// Numbers may have gaps, and a huge one must not cost memory.
     sparse: FxHashMap<u32, T>,
@@ -18,7 +20,7 @@ pub(crate) struct Symbols<'t, T> {
 
 impl<T> Default for Symbols<'_, T> {
     fn default() -> Self {
-        Self { named: FxHashMap::default(), dense: Vec::new(), sparse: FxHashMap::default(), count: 0, next_number: 0 }
+        Self { named: Named::default(), dense: Vec::new(), sparse: FxHashMap::default(), count: 0, next_number: 0 }
     }
 }
 
@@ -27,7 +29,7 @@ impl<'t, T: Copy> Symbols<'t, T> {
     pub(crate) fn get(&self, ident: &Ident<'t>) -> Option<T> {
         match ident {
             Ident::Number(number) => self.numbered(*number),
-            Ident::Name(name) => self.named.get(&**name).copied(),
+            Ident::Name(name) => self.named.get(name),
         }
     }
 
@@ -52,7 +54,7 @@ impl<'t, T: Copy> Symbols<'t, T> {
 
     fn insert_elsewhere(&mut self, ident: Ident<'t>, item: T) {
         match ident {
-            Ident::Name(name) => drop(self.named.insert(name, item)),
+            Ident::Name(name) => self.named.insert(name, item),
             Ident::Number(number) if number as usize > 256 * self.count => drop(self.sparse.insert(number, item)),
             Ident::Number(number) => {
                 self.dense.resize(number as usize, None);
@@ -75,16 +77,72 @@ impl<'t, T: Copy> Symbols<'t, T> {
     }
 
     pub(crate) fn items_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.named.values_mut().chain(self.dense.iter_mut().flatten()).chain(self.sparse.values_mut())
+        self.named
+            .items
+            .iter_mut()
+            .map(|entry| &mut entry.1)
+            .chain(self.dense.iter_mut().flatten())
+            .chain(self.sparse.values_mut())
     }
 
     pub(crate) fn clear(&mut self) {
-        // Clearing a table costs its capacity, which one large function must not make every later one pay.
-        if self.named.capacity() > 1024 {
-            self.named = FxHashMap::default();
-        }
         self.named.clear();
         self.dense.clear();
         (self.sparse, self.count, self.next_number) = (FxHashMap::default(), 0, 0);
+    }
+}
+
+/// A map whose hashed part is small, and grows without a look at the names. A huge function would otherwise miss the
+/// processor's cache at every step.
+struct Named<'t, T> {
+    /// Part of each name's hash, and its position in `items`.
+    index: HashTable<(u32, u32)>,
+    items: Vec<(Cow<'t, [u8]>, T)>,
+}
+
+impl<T> Default for Named<'_, T> {
+    fn default() -> Self {
+        Self { index: HashTable::new(), items: Vec::new() }
+    }
+}
+
+#[inline]
+fn hash_of(name: &[u8]) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+/// The table takes its bucket from the low bits and its tag from the high ones.
+#[inline]
+fn doubled(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl<'t, T: Copy> Named<'t, T> {
+    #[inline]
+    fn position(&self, name: &[u8], hash: u32) -> Option<usize> {
+        let matches = |&(own, position): &(u32, u32)| own == hash && self.items[position as usize].0 == name;
+        self.index.find(doubled(hash), matches).map(|entry| entry.1 as usize)
+    }
+
+    fn get(&self, name: &[u8]) -> Option<T> {
+        self.position(name, hash_of(name)).map(|position| self.items[position].1)
+    }
+
+    fn insert(&mut self, name: Cow<'t, [u8]>, item: T) {
+        let hash = hash_of(&name);
+        if let Some(position) = self.position(&name, hash) {
+            return self.items[position].1 = item;
+        }
+        self.index.insert_unique(doubled(hash), (hash, self.items.len() as u32), |entry| doubled(entry.0));
+        self.items.push((name, item));
+    }
+
+    fn clear(&mut self) {
+        // Clearing a table costs its capacity, which one large function must not make every later one pay.
+        if self.index.capacity() > 1024 {
+            self.index = HashTable::new();
+        }
+        self.index.clear();
+        self.items.clear();
     }
 }
