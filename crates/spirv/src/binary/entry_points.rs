@@ -1,7 +1,9 @@
 //! Kernels that are also called, which neither SPIR-V nor a recent LLVM allows.
 
 use rustc_hash::FxHashMap;
-use sinter_ir::{CallingConv, Func, Inst, Linkage, Module, Symbol};
+use sinter_ir::{CallingConv, Func, Inst, Linkage, Module, Symbol, Type};
+
+use super::operands::as_function;
 
 pub(super) fn is_kernel(module: &Module, func: Func) -> bool {
     module.function(func).conv == CallingConv::SPIR_KERNEL && module.is_defined(func)
@@ -25,14 +27,14 @@ pub(super) fn separate_called_kernels(module: &mut Module) {
     }
 }
 
-fn callee_type(module: &Module, caller: Func, call: Inst) -> sinter_ir::Type {
+fn callee_type(module: &Module, caller: Func, call: Inst) -> Type {
     let body = module.body(caller).expect("it has a call");
     module.type_of(body, body.callee(call).expect("it is a call"))
 }
 
 fn kernel_calls(module: &Module, caller: Func) -> Vec<(Inst, Func)> {
     let Some(body) = module.body(caller) else { return Vec::new() };
-    let callee = |call| module.as_func(module.strip_const_casts(body.callee(call)?.as_const()?).as_global()?);
+    let callee = |call| as_function(module, body.callee(call)?);
     body.insts().filter_map(|call| Some((call, callee(call).filter(|&func| is_kernel(module, func))?))).collect()
 }
 

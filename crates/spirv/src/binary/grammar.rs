@@ -38,8 +38,15 @@ impl Builtin {
     pub(super) fn core(op: Op) -> Option<Self> {
         use OperandKind::*;
         let (entry, has_result) = (entry(op), has_typed_result(op));
-        let computes =
-            matches!(op as u32, 69 | 86..=242 | 259..=316 | 318..=321 | 324..=326 | 328 | 329 | 333..=366 | 4421..);
+        let computing = [
+            Op::GenericPtrMemSemantics..=Op::GenericPtrMemSemantics,
+            Op::SampledImage..=Op::AtomicXor,
+            Op::GroupAsyncCopy..=Op::ImageSparseTexelsResident,
+            Op::AtomicFlagTestAndSet..=Op::SizeOf,
+            Op::CreatePipeFromPipeStorage..=Op::MemoryNamedBarrier,
+            Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap,
+        ];
+        let computes = op >= Op::SubgroupBallotKHR || computing.iter().any(|ops| ops.contains(&op));
         let operands = &entry.operands[if has_result { 2 } else { 0 }..];
         let is_argument = |operand: &LogicalOperand| {
             is_id(operand)
@@ -98,7 +105,8 @@ impl Builtin {
     }
 
     pub(super) fn is_conversion(&self) -> bool {
-        matches!(self.op as u32, 109..=115 | 118 | 119)
+        (Op::ConvertFToU..=Op::FConvert).contains(&self.op)
+            || matches!(self.op, Op::SatConvertSToU | Op::SatConvertUToS)
     }
 
     /// Whether it is a dot product of integers, which names know by the `KHR` of its extension.

@@ -8,6 +8,7 @@ mod entry_points;
 mod forms;
 mod grammar;
 mod legalize;
+mod operands;
 mod read;
 mod refusal;
 mod write;

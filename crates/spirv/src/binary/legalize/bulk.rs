@@ -1,9 +1,11 @@
 //! `llvm.memset` and `llvm.memmove`. SPIR-V only copies between places that do not overlap.
 
-use sinter_ir::{Align, Attr, AttrKind, BinaryOp, CastOp, Flags, IntPredicate, Type, Value};
+use sinter_ir::{Align, BinaryOp, CastOp, Flags, IntPredicate, Type, Value};
 
 use super::Outcome::{Keep, Remove};
 use super::{Legalizer, Outcome};
+use crate::binary::counterparts::storage_class;
+use crate::binary::operands::common_align;
 use crate::binary::refusal::Result;
 
 /// Up to this many units are handled without a loop, so that a driver can keep them in registers.
@@ -21,14 +23,11 @@ struct Units {
 }
 
 impl Legalizer<'_> {
-    /// The widest units that the length and the first `pointers` arguments are aligned for.
+    /// The widest units, up to four bytes, that the length and the first `pointers` arguments are aligned for.
     fn units(&mut self, pointers: usize, len: Value, is_volatile: Value) -> Units {
-        let align = |position| match self.module.argument_attr(self.build.body, self.inst, position, AttrKind::Align) {
-            Some(Attr::Bytes(_, bytes)) => bytes,
-            _ => 1,
-        };
+        let align = common_align(self.module, self.build.body, self.inst, pointers);
         let known = self.module.as_u64(len);
-        let bytes = (0..pointers).map(align).fold(4, u64::min).min(1 << known.unwrap_or(1).trailing_zeros().min(2));
+        let bytes = align.bytes().min(1 << known.unwrap_or(1).trailing_zeros().min(2));
         let count = match known {
             Some(len) => self.build.int(self.size_type(), (len / bytes) as i64),
             None => self.build.resize(CastOp::ZExt, len, self.size_type()),
@@ -84,7 +83,7 @@ impl Legalizer<'_> {
 
     pub(super) fn memmove(&mut self, [to, from, len, is_volatile]: [Value; 4]) -> Result<Outcome> {
         let spaces = [to, from].map(|pointer| self.module.address_space(self.build.type_of(pointer)).unwrap_or(0));
-        let classes = spaces.map(crate::binary::counterparts::storage_class);
+        let classes = spaces.map(storage_class);
         if spaces.contains(&CONSTANT) || classes[0] != classes[1] && !spaces.contains(&GENERIC) {
             return Ok(Keep);
         }

@@ -1,6 +1,6 @@
 //! Calls: which rewrite each intrinsic gets, and the builtins that need one.
 
-use sinter_ir::{BinaryOp, CastOp, Const, Inst, Intrinsic, Type, Value};
+use sinter_ir::{BinaryOp, CastOp, Const, Inst, Intrinsic, Position, Type, Value};
 
 use super::Outcome::{Keep, Remove, Replace};
 use super::{Legalizer, Outcome};
@@ -103,7 +103,7 @@ impl Legalizer<'_> {
         let is_far = |user: Inst| body.block_of(user) != body.block_of(call) && !body[user].op.is_phi();
         let (operands, data) = (body.operands(call).to_vec(), body[call]);
         for far in body.uses(call).filter(|used| is_far(used.user)).collect::<Vec<_>>() {
-            let copy = body.insert(sinter_ir::Position::Before(far.user), data, &operands);
+            let copy = body.insert(Position::Before(far.user), data, &operands);
             body.set_operand(far.user, far.position, copy);
         }
     }

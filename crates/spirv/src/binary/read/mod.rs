@@ -5,6 +5,7 @@
 
 mod annotations;
 mod builtins;
+mod composites;
 mod compute;
 mod constants;
 mod error;

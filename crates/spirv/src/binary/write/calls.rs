@@ -1,11 +1,12 @@
 //! Calls: of functions, and of the declarations that stand for a copy or a constant.
 
 use rspirv::spirv::{Capability, Op as Spv};
-use sinter_ir::{Align, Attr, AttrKind, Body, Inst, Intrinsic, Type, Value};
+use sinter_ir::{Body, Inst, Intrinsic, Type, Value};
 
 use super::insts::{Ids, memory_operands};
 use super::writer::{Typed, Writer};
 use crate::binary::counterparts::{SAMPLER_INITIALIZER, sampler_modes};
+use crate::binary::operands::{as_function, common_align};
 use crate::binary::refusal::{Result, needed, refuse};
 use crate::names::spirv_operation;
 use crate::opaque::{Opaque, Spelling};
@@ -13,9 +14,7 @@ use crate::opaque::{Opaque, Spelling};
 impl<'m> Writer<'m> {
     pub(super) fn call(&mut self, body: &'m Body, inst: Inst) -> Result<Option<Typed>> {
         let (module, arguments) = (self.module, body.arguments(inst));
-        let callee = body
-            .callee(inst)
-            .and_then(|callee| module.as_func(module.strip_const_casts(callee.as_const()?).as_global()?));
+        let callee = body.callee(inst).and_then(|callee| as_function(module, callee));
         let callee = needed(callee, "SPIR-V has neither indirect calls nor inline assembly")?;
         if let Some(&builtin) = self.builtins.get(&callee) {
             return self.builtin(builtin, callee, body, inst);
@@ -54,11 +53,8 @@ impl<'m> Writer<'m> {
         if module.as_u64(len) == Some(0) {
             return Ok(());
         }
-        let align = |position| match module.argument_attr(body, call, position, AttrKind::Align) {
-            Some(Attr::Bytes(_, bytes)) => Align::covering(bytes),
-            _ => Align::ONE,
-        };
-        let [mask, align] = memory_operands(align(0).min(align(1)), module.as_u64(is_volatile) != Some(0), false);
+        let [mask, align] =
+            memory_operands(common_align(module, body, call, 2), module.as_u64(is_volatile) != Some(0), false);
         let bytes = self.ty(Type::I8)?;
         let ids = [self.pointing_to(to, bytes)?.id, self.pointing_to(from, bytes)?.id, self.value(len)?.id];
         self.out.code.push_all(Spv::CopyMemorySized, &[&ids, &[mask, align]])

@@ -4,7 +4,7 @@
 //! through phis, selects, calls and stack slots form a class, and what is known of one of them holds for all.
 
 use rustc_hash::FxHashMap;
-use sinter_ir::{AttrKind, Body, CastOp, Func, Handle, Inst, Module, Op, Type, Value};
+use sinter_ir::{AttrKind, Body, CastOp, Func, Handle, Inst, Module, Op, Param, Type, Value};
 
 use crate::binary::counterparts::SAMPLER_INITIALIZER;
 use crate::names::{spirv_operation, type_named};
@@ -100,7 +100,7 @@ impl Pointees {
 }
 
 pub(super) fn param(position: usize) -> Value {
-    sinter_ir::Param::from_index(position).into()
+    Param::from_index(position).into()
 }
 
 /// A handle is known and not guessed. Otherwise the first guess stands.
