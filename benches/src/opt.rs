@@ -24,7 +24,9 @@ impl Opt {
 
     /// Runs it as a process of its own.
     pub fn run(&self, arguments: &[&str]) {
-        let status = Command::new(self.program).args(arguments).arg(&self.input).stdout(Stdio::null()).status();
-        assert!(status.is_ok_and(|status| status.success()), "{} failed", self.program);
+        let mut command = Command::new(self.program);
+        let output =
+            command.args(arguments).arg(&self.input).stdout(Stdio::null()).output().expect("it started before");
+        assert!(output.status.success(), "{} failed: {}", self.program, String::from_utf8_lossy(&output.stderr));
     }
 }

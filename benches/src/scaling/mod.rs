@@ -11,7 +11,7 @@ use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
 pub use shapes::{Growth, SHAPES, Shape};
 use sinter_ir::Module;
-use sinter_passes::{Context, Pipeline, Preserved, Registry};
+use sinter_passes::{Context, Pipeline, Registry};
 
 /// How many times larger the large input is.
 pub const FACTOR: usize = 10;
@@ -143,23 +143,23 @@ impl Work {
     /// The shapes in which there is something to do.
     pub fn busy_shapes(&self) -> impl Iterator<Item = &'static Shape> {
         SHAPES.iter().filter(|shape| {
-            let Input { text, mut module } = Input::new(shape, 8);
-            self.run(&text, &mut module, &mut Context::default()) == Some(true)
+            let (Input { text, mut module }, mut cx) = (Input::new(shape, 8), Context::default());
+            let before = module.to_string();
+            self.run(&text, &mut module, &mut cx).is_some()
+                && (!matches!(self, Self::Passes(..))
+                    || module.to_string() != before
+                    || !cx.take_report().printed.is_empty())
         })
     }
 
-    /// Returns whether there was anything to do, or `None` if a pass refuses the module.
-    fn run(&self, text: &str, module: &mut Module, cx: &mut Context) -> Option<bool> {
+    /// Gives `None` if a pass refuses the module.
+    fn run(&self, text: &str, module: &mut Module, cx: &mut Context) -> Option<()> {
         match self {
-            Self::Parse => *module = sinter_parser::parse(text).ok()?,
-            Self::Verify => module.verify().ok()?,
-            Self::Print => module.write_to(&mut std::io::sink()).ok()?,
-            Self::Passes(_, pipeline) => {
-                let preserved = pipeline.run_with(module, cx).ok()?;
-                return Some(preserved != Preserved::ALL || !cx.take_report().printed.is_empty());
-            }
+            Self::Parse => sinter_parser::parse(text).ok().map(|parsed| *module = parsed),
+            Self::Verify => module.verify().ok(),
+            Self::Print => module.write_to(&mut std::io::sink()).ok(),
+            Self::Passes(_, pipeline) => pipeline.run_with(module, cx).ok().map(drop),
         }
-        Some(true)
     }
 
     fn cost(&self, input: &Input, copies: usize, heap: &PeakAlloc) -> Option<Cost> {
