@@ -54,6 +54,11 @@ fn what_cannot_be_expressed_is_named() {
             "define ptr addrspace(4) @f(ptr addrspace(2) %p) {\n %q = addrspacecast ptr addrspace(2) %p to ptr addrspace(4)\n ret ptr addrspace(4) %q }",
             "from UniformConstant to Generic",
         ),
+        (
+            "declare ptr @__spirv_SampledImage(ptr, ptr)
+            define void @f(ptr %p) {\n %1 = call ptr @__spirv_SampledImage(ptr %p, ptr %p)\n ret void }",
+            "what it samples is not an image",
+        ),
         ("define i32 @f() { ret void }", "not valid IR"),
     ];
     for (text, expected) in cases {

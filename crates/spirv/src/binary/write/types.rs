@@ -19,6 +19,7 @@ pub(super) struct Types {
     pointers: FxHashMap<(StorageClass, Id), Id>,
     pointer_parts: FxHashMap<Id, (StorageClass, Id)>,
     handles: FxHashSet<Id>,
+    images: FxHashSet<Id>,
 }
 
 impl Types {
@@ -196,6 +197,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn sampled_image_type(&mut self, image: Id) -> Result<Id> {
+        if !self.types.images.contains(&image) {
+            return refuse("what it samples is not an image");
+        }
         let id = self.unique(Op::TypeSampledImage, &[image])?;
         self.types.handles.insert(id);
         Ok(id)
@@ -213,6 +217,8 @@ impl Writer<'_> {
         ];
         needs.into_iter().filter(|row| row.0).try_for_each(|row| self.out.require(row.1))?;
         let operands = [&[self.ty(sampled)?], &image.ints[..]].concat();
-        self.unique(Op::TypeImage, &operands)
+        let id = self.unique(Op::TypeImage, &operands)?;
+        self.types.images.insert(id);
+        Ok(id)
     }
 }
