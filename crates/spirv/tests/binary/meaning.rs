@@ -88,7 +88,14 @@ fn tests_alike(ty: &str, declarations: &str, test: &str) {
 /// So are integers, as the bytes of an odd one are only partly defined.
 #[track_caller]
 fn computes_alike(ty: &str, own: &str, declarations: &str, body: &str) {
-    let wide = like(own, if own.starts_with('<') { "i64" } else { "i256" });
+    let wide = like(
+        own,
+        match own.starts_with('<') {
+            true if own.contains("i65") => "i72",
+            true => "i64",
+            false => "i256",
+        },
+    );
     let body = body.replace("%r =", "%narrow =");
     agrees(ty, &wide, declarations, &format!("{body}\n%r = zext {own} %narrow to {wide}"));
 }
@@ -105,9 +112,7 @@ fn intrinsic_alike(name: &str, ty: &str, count: usize, flag: &str) {
 #[test]
 fn arithmetic_at_any_width() {
     for ty in INTS {
-        let divides = ["udiv", "sdiv", "urem", "srem"]
-            .into_iter()
-            .filter(|_| !matches!(ty, "i65" | "i128" | "i200" | "<4 x i1>"));
+        let divides = ["udiv", "sdiv", "urem", "srem"].into_iter().filter(|_| !matches!(ty, "i200" | "<4 x i1>"));
         for op in ["add", "sub", "mul", "and", "xor", "shl", "lshr", "ashr"].into_iter().chain(divides) {
             computes_alike(ty, ty, "", &format!("%r = {op} {ty} %a, %b"));
         }
@@ -132,9 +137,16 @@ fn conversions_between_any_widths() {
             computes_alike(&narrow, &wide, "", &format!("%r = sext {narrow} %a to {wide}"));
         }
     }
-    for ty in ["i1", "i10", "i33"] {
+    for ty in ["i1", "i10", "i33", "i65", "i128"] {
         for (there, back) in [("sitofp", "fptosi"), ("uitofp", "fptoui")] {
             agrees(ty, "float", "", &format!("%r = {there} {ty} %a to float"));
+            agrees(ty, "double", "", &format!("%r = {there} {ty} %a to double"));
+            computes_alike(
+                "float",
+                ty,
+                "",
+                &format!("%big = fmul float %a, 0x43F0000000000000\n%r = {back} float %big to {ty}"),
+            );
             computes_alike("float", ty, "", &format!("%r = {back} float %a to {ty}"));
         }
     }
@@ -230,7 +242,14 @@ fn float_intrinsics() {
                 &format!("call {truths} {name}({ty} %a, i32 {mask})"),
             );
         }
-        for (name, lane) in [("fptosi", "i32"), ("fptosi", "i10"), ("fptoui", "i1"), ("fptoui", "i33")] {
+        for (name, lane) in [
+            ("fptosi", "i32"),
+            ("fptosi", "i10"),
+            ("fptoui", "i1"),
+            ("fptoui", "i33"),
+            ("fptosi", "i65"),
+            ("fptoui", "i65"),
+        ] {
             let to = like(ty, lane);
             let name = format!("@llvm.{name}.sat.{}.{}", suffix(&to), suffix(ty));
             computes_alike(ty, &to, &format!("declare {to} {name}({ty})"), &format!("%r = call {to} {name}({ty} %a)"));

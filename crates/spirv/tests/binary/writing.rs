@@ -36,8 +36,8 @@ fn what_cannot_be_expressed_is_named() {
         ("define void @f(i32 %n) {\n %a = alloca i8, i32 %n\n ret void }", "`%a = alloca i8, i32 %n, align 1` in `@f`"),
         ("define void @f() {\n br label %l\nl:\n %a = alloca i8\n br label %l }", "are made once in each call"),
         (
-            "define i128 @f(i128 %a) {\n %1 = add i128 %a, 1\n %2 = udiv i128 %a, %1\n ret i128 %2 }",
-            "`%2 = udiv i128 %a, %1`",
+            "define i128 @f(i128 %a) {\n %1 = add i128 %a, 1\n switch i128 %1, label %2 []\n2:\n ret i128 %1 }",
+            "`switch i128 %1, label %2",
         ),
         (
             "declare void @llvm.trap()\ndefine void @f() {\n call void @llvm.trap()\n unreachable }",

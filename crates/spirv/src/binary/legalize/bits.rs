@@ -56,7 +56,7 @@ impl Legalizer<'_> {
     }
 
     /// `ctpop`, `ctlz` or `cttz`.
-    fn count(&mut self, intrinsic: Intrinsic, value: Value) -> Result<Value> {
+    pub(super) fn count(&mut self, intrinsic: Intrinsic, value: Value) -> Result<Value> {
         let (ty, width) = (self.build.type_of(value), self.width_of(value));
         let (count, spare) = if self.form_of(value) == Form::Wide {
             (self.count_limbs(intrinsic, value)?, width.next_multiple_of(64) - width)

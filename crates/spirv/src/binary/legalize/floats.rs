@@ -97,7 +97,7 @@ impl Legalizer<'_> {
     fn saturated(&mut self, value: Value, to: Type, is_signed: bool) -> Result<Value> {
         let (module, width) = (self.module, self.width(to));
         match form(module, to) {
-            Form::Wide => return refuse("SPIR-V cannot convert between floats and integers of more than 64 bits"),
+            Form::Wide => return self.float_to_wide_saturated(value, to, is_signed),
             Form::Scattered => {
                 return self.assemble(to, |this, index| {
                     let lane = this.part(value, index);

@@ -16,6 +16,7 @@ mod memory;
 mod narrow;
 mod vectors;
 mod wide;
+mod wide_maths;
 
 use sinter_ir::{
     BinaryOp, Block, Body, Builder, CastOp, ConstKind, FloatPredicate, Handle, Inst, InstData, Module, Op, Position,

@@ -93,9 +93,8 @@ impl Legalizer<'_> {
                 let bits = if op == SExt { self.build.resize(SExt, bits, self.carrier_of(self.ty)) } else { bits };
                 self.pack(bits, self.ty)
             }
-            (UiToFp | SiToFp, Form::Wide, _) | (FpToUi | FpToSi, _, Form::Wide) => {
-                return refuse("SPIR-V cannot convert between floats and integers of more than 64 bits");
-            }
+            (UiToFp | SiToFp, Form::Wide, _) => self.wide_to_float(value, is_signed)?,
+            (FpToUi | FpToSi, _, Form::Wide) => self.float_to_wide(value, op == FpToSi)?,
             (UiToFp | SiToFp | IntToPtr, ..) => {
                 let bits = if from == Form::Wide {
                     self.build.cast(Trunc, value, Type::I64)

@@ -67,13 +67,15 @@ impl Legalizer<'_> {
 
     pub(super) fn wide_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Result<Value> {
         use BinaryOp::*;
+        if op.can_trap() {
+            return self.wide_divide(op, [left, right]);
+        }
         let (first, second) = (self.limbs(left, op == AShr)?, self.limbs(right, false)?);
         let limbs = match op {
             And | Or | Xor => first.iter().zip(&second).map(|(&a, &b)| self.op(op, a, b)).collect(),
             Add | Sub => self.sum(op, &first, &second),
             Mul => self.product(&first, &second)?,
-            Shl | LShr | AShr => self.shift(op, first, second[0]),
-            _ => return refuse("SPIR-V cannot divide integers of more than 64 bits"),
+            _ => self.shift(op, first, second[0]),
         };
         Ok(self.join(&limbs, self.ty))
     }
