@@ -84,12 +84,8 @@ impl<'m> Writer<'m> {
             self.out.code.push(Spv::Label, [self.locals.labels[block]]);
             self.name(body, block.into(), self.locals.labels[block]);
             self.locals.line = None;
-            // All variables come first in the function.
-            for &home in order.iter().filter(|_| block == body.entry()) {
-                let mut slots =
-                    body.block_insts(home).filter(|&inst| matches!(body[inst].op, Op::Alloca { .. })).peekable();
-                let repeats = home != block && slots.peek().is_some() && is_in_loop(&cfg, home);
-                slots.try_for_each(|slot| self.stack_slot(func, body, slot, repeats).map_err(at(slot)))?;
+            if block == body.entry() {
+                self.stack_slots(func, body, &cfg, &order)?;
             }
             body.block_insts(block).try_for_each(|inst| self.instruction(body, inst).map_err(at(inst)))?;
         }
@@ -116,6 +112,19 @@ impl<'m> Writer<'m> {
             self.decorate_as_listed(result.id, body[inst].attachments)?;
         }
         self.locals.results[inst] = result;
+        Ok(())
+    }
+
+    /// All variables come first in the function, whichever block has their `alloca`.
+    fn stack_slots(&mut self, func: Func, body: &Body, cfg: &Cfg, blocks: &[Block]) -> Placed {
+        for &home in blocks {
+            let mut slots =
+                body.block_insts(home).filter(|&inst| matches!(body[inst].op, Op::Alloca { .. })).peekable();
+            let repeats = home != body.entry() && slots.peek().is_some() && is_in_loop(cfg, home);
+            for slot in slots {
+                self.stack_slot(func, body, slot, repeats).map_err(|refusal| (Place::Inst(func, slot), refusal))?;
+            }
+        }
         Ok(())
     }
 
