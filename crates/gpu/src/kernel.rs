@@ -6,7 +6,7 @@ use crate::target::Target;
 
 /// The function that an entry of an annotation list is about.
 fn subject(module: &Module, entry: Node) -> Option<Func> {
-    module.as_func(module.strip_const_casts(module.node(entry).operand(0)?.as_const()?).as_global()?)
+    module.function_under_casts(module.node(entry).operand(0)?.as_const()?)
 }
 
 impl Target {

@@ -24,16 +24,14 @@ impl KernelBuilder<'_> {
     pub fn at(&mut self, file: &str, line: u32, column: u16) {
         let module = &mut *self.module;
         let fields = [("filename", module.md_string(file)), ("directory", module.md_string("."))];
-        let file_node = node(module, Kind::File, false, &fields);
+        let file_node = module.debug_node(Kind::File, &fields);
         let subprogram = match &self.source.0 {
             Some(position) => position.subprogram,
             None => new_subprogram(module, &self.name, file_node, line),
         };
         let scope = match module.node(subprogram).node_field("file") {
             Some(own) if own == file_node => subprogram,
-            _ => {
-                node(module, Kind::LexicalBlockFile, false, &[("scope", subprogram.into()), ("file", file_node.into())])
-            }
+            _ => module.debug_node(Kind::LexicalBlockFile, &[("scope", subprogram.into()), ("file", file_node.into())]),
         };
         let location = module.location_node(Location::new(line, column.into(), scope), false);
         self.source.0 = Some(Position { subprogram, location, text: format!("{file}:{line}:{column}") });
@@ -60,17 +58,6 @@ impl Source {
     }
 }
 
-fn node(module: &Module, kind: Kind, distinct: bool, fields: &[(&str, Metadata)]) -> Node {
-    // Zero and the empty string are the defaults of the fields that are set here, and a default is stored as absent.
-    let is_default = |value| module.md_as_number(value) == Some(0) || module.md_as_bytes(value) == Some(b"");
-    let value = |name| fields.iter().find(|field| field.0 == name && !is_default(field.1)).map(|field| field.1);
-    module.intern_node(NodeData {
-        kind: Some(kind),
-        distinct,
-        operands: kind.fields().iter().map(|field| value(field.name)).collect(),
-    })
-}
-
 fn word(module: &Module, vocabulary: Vocabulary, word: &str) -> Metadata {
     module.md_number(vocabulary.value(word.as_bytes()).expect("the vocabulary has this word").into())
 }
@@ -83,11 +70,11 @@ fn new_subprogram(module: &mut Module, name: &str, file: Node, line: u32) -> Nod
         ("scope", file.into()),
         ("file", file.into()),
         ("line", module.md_number(line.into())),
-        ("type", node(module, Kind::SubroutineType, false, &[("types", returns_nothing.into())]).into()),
+        ("type", module.debug_node(Kind::SubroutineType, &[("types", returns_nothing.into())]).into()),
         ("spFlags", word(module, Vocabulary::SubprogramFlags, "DISPFlagDefinition")),
         ("unit", unit.into()),
     ];
-    node(module, Kind::Subprogram, true, &fields)
+    module.debug_node(Kind::Subprogram, &fields)
 }
 
 /// The unit that the kernels of one module share.
@@ -103,7 +90,7 @@ fn compile_unit(module: &mut Module, file: Node) -> Node {
         ("producer", producer),
         ("emissionKind", word(module, Vocabulary::EmissionKind, "LineTablesOnly")),
     ];
-    let unit = node(module, Kind::CompileUnit, true, &fields);
+    let unit = module.debug_node(Kind::CompileUnit, &fields);
     module.named_metadata_mut("llvm.dbg.cu").push(unit);
 
     let key = module.md_string("Debug Info Version");

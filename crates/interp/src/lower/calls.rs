@@ -30,7 +30,7 @@ impl Lowering<'_> {
             }
         }
         let callee = body.callee(inst).expect("a call has a callee");
-        let func = callee.as_const().and_then(|callee| module.as_func(module.strip_const_casts(callee).as_global()?));
+        let func = module.function_under_casts(callee);
         if let Some(func) = func.filter(|&func| !module.is_defined(func))
             && !(self.library.is_external)(module.global_name(func))
             && (self.library.builtin)(self, func, result, &arguments)?

@@ -3,7 +3,7 @@
 use super::Module;
 use crate::constant::{ConstData, ConstExpr, ConstKind};
 use crate::float::Float;
-use crate::handle::{Handle, Type};
+use crate::handle::{Func, Handle, Type};
 use crate::int::Int;
 use crate::op::{CastOp, Flags, Op};
 use crate::types::TypeKind;
@@ -216,5 +216,11 @@ impl Module {
             constant = expr.operands[0];
         }
         constant
+    }
+
+    /// The function that `value` is, under any constant casts.
+    #[doc(hidden)]
+    pub fn function_under_casts(&self, value: impl Into<Value>) -> Option<Func> {
+        self.as_func(self.strip_const_casts(value.into().as_const()?).as_global()?)
     }
 }

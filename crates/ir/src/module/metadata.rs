@@ -128,6 +128,19 @@ impl Module {
         Some(Location { line: number(LINE), column: number(COLUMN), scope, inlined_at })
     }
 
+    /// A debug-info node with these fields. Zero and the empty string count as defaults, which are stored as absent.
+    /// Compile units and subprograms are distinct.
+    #[doc(hidden)]
+    pub fn debug_node(&self, kind: di::Kind, fields: &[(&str, Metadata)]) -> Node {
+        let is_default = |value| self.md_as_number(value) == Some(0) || self.md_as_bytes(value) == Some(b"");
+        let mut operands = vec![None; kind.fields().len()];
+        for &(name, value) in fields.iter().filter(|field| !is_default(field.1)) {
+            operands[kind.field_index(name).expect("the kind has this field")] = Some(value);
+        }
+        let distinct = matches!(kind, di::Kind::CompileUnit | di::Kind::Subprogram);
+        self.intern_node(NodeData { kind: Some(kind), distinct, operands: operands.into() })
+    }
+
     /// Makes a `DILocation`. The call site of an inlined call is distinct, to tell two calls on one line apart.
     pub fn location_node(&self, location: Location, distinct: bool) -> Node {
         let number = |number: u32| (number != 0).then(|| self.md_number(number.into()));

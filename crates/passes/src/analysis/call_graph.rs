@@ -17,7 +17,7 @@ pub(crate) fn named_callee(module: &Module, body: &Body, call: Inst) -> Option<F
     let global = module.strip_const_casts(body.callee(call)?.as_const()?).as_global()?;
     match module[global].kind {
         GlobalKind::Alias(target) if !module[global].symbol.linkage.is_interposable() => {
-            module.as_func(module.strip_const_casts(target).as_global()?)
+            module.function_under_casts(target)
         }
         _ => module.as_func(global),
     }

@@ -58,7 +58,7 @@ impl<'m> Tuple<'m> {
 
     pub(super) fn func(self, position: usize) -> Result<Func> {
         let module = self.module;
-        self.read(position, "a function", |to| module.as_func(module.strip_const_casts(to.as_const()?).as_global()?))
+        self.read(position, "a function", |to| module.function_under_casts(to.as_const()?))
     }
 
     pub(super) fn tuple(self, position: usize) -> Result<Self> {

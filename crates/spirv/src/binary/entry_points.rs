@@ -3,8 +3,6 @@
 use rustc_hash::FxHashMap;
 use sinter_ir::{CallingConv, Func, Inst, Linkage, Module, Symbol, Type};
 
-use super::operands::as_function;
-
 pub(super) fn is_kernel(module: &Module, func: Func) -> bool {
     module.function(func).conv == CallingConv::SPIR_KERNEL && module.is_defined(func)
 }
@@ -34,7 +32,7 @@ fn callee_type(module: &Module, caller: Func, call: Inst) -> Type {
 
 fn kernel_calls(module: &Module, caller: Func) -> Vec<(Inst, Func)> {
     let Some(body) = module.body(caller) else { return Vec::new() };
-    let callee = |call| as_function(module, body.callee(call)?);
+    let callee = |call| module.function_under_casts(body.callee(call)?);
     body.insts().filter_map(|call| Some((call, callee(call).filter(|&func| is_kernel(module, func))?))).collect()
 }
 

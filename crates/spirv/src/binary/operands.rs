@@ -1,11 +1,6 @@
 //! Questions about operands that the legaliser and the writer both ask.
 
-use sinter_ir::{Align, Attr, AttrKind, Body, Func, Inst, Module, Value};
-
-/// The function that `value` is, under any casts.
-pub(super) fn as_function(module: &Module, value: Value) -> Option<Func> {
-    module.as_func(module.strip_const_casts(value.as_const()?).as_global()?)
-}
+use sinter_ir::{Align, Attr, AttrKind, Body, Inst, Module};
 
 /// The alignment that the first `count` arguments of `call` all have.
 pub(super) fn common_align(module: &Module, body: &Body, call: Inst, count: usize) -> Align {

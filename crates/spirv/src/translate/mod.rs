@@ -27,6 +27,7 @@ use std::fmt;
 use sinter_ir::{Body, Builder, Func, Global, HandleSet, Inst, Module};
 
 pub use self::site::OpenClVersion;
+pub(crate) use self::site::{CONSTANT, GENERIC};
 use self::site::{Outcome, Site, Skip};
 pub(crate) use self::work_item_globals::partial_loads_to_calls;
 pub use self::work_item_globals::work_item_calls_to_globals;

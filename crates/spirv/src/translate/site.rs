@@ -12,9 +12,9 @@ use crate::rules::Rules;
 
 pub(super) const PRIVATE: u32 = 0;
 pub(super) const GLOBAL: u32 = 1;
-pub(super) const CONSTANT: u32 = 2;
+pub(crate) const CONSTANT: u32 = 2;
 pub(super) const LOCAL: u32 = 3;
-pub(super) const GENERIC: u32 = 4;
+pub(crate) const GENERIC: u32 = 4;
 
 /// The version of OpenCL C whose builtins are called. Barriers, fences and atomics differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

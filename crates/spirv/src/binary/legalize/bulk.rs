@@ -7,11 +7,10 @@ use super::{Legalizer, Outcome};
 use crate::binary::counterparts::storage_class;
 use crate::binary::operands::common_align;
 use crate::binary::refusal::Result;
+use crate::translate::{CONSTANT, GENERIC};
 
 /// Up to this many units are handled without a loop, so that a driver can keep them in registers.
 const UNROLLED: u64 = 64;
-const CONSTANT: u32 = 2;
-const GENERIC: u32 = 4;
 
 /// Memory as a row of equal integers.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 use sinter_ir::di::{Kind, dw};
-use sinter_ir::{Func, Location, Metadata, Module, Name, Node, NodeData, Type};
+use sinter_ir::{Func, Location, Metadata, Module, Name, Node, Type};
 
 use super::error::{ReadError, Result, malformed};
 use super::file::{Entry, File};
@@ -36,11 +36,11 @@ impl Lines {
             ("scope", source.into()),
             ("file", source.into()),
             ("line", module.md_number(line.into())),
-            ("type", node(module, Kind::SubroutineType, &[("types", no_types.into())]).into()),
+            ("type", module.debug_node(Kind::SubroutineType, &[("types", no_types.into())]).into()),
             ("spFlags", module.md_number(dw::DISPFlagDefinition.into())),
             ("unit", unit.into()),
         ];
-        let subprogram = node(module, Kind::Subprogram, &fields);
+        let subprogram = module.debug_node(Kind::Subprogram, &fields);
         file.attach(func, "dbg", subprogram);
         Ok(Some(Self { subprogram, scopes: [(id, subprogram)].into_iter().collect() }))
     }
@@ -54,7 +54,7 @@ impl Lines {
         let [id, line, column] = operands.array()?;
         if !self.scopes.contains_key(&id) {
             let fields = [("scope", self.subprogram.into()), ("file", source_file(file, id)?.into())];
-            self.scopes.insert(id, node(&file.module, Kind::LexicalBlockFile, &fields));
+            self.scopes.insert(id, file.module.debug_node(Kind::LexicalBlockFile, &fields));
         }
         // LLVM's columns have 16 bits.
         let column = u16::try_from(column).unwrap_or(0).into();
@@ -64,7 +64,7 @@ impl Lines {
 
 fn source_file(file: &File<'_>, id: Id) -> Result<Node> {
     let Some(&Entry::Text(path)) = file.entries.get(&id) else { return malformed(format!("%{id} is not a string")) };
-    Ok(node(&file.module, Kind::File, &[("filename", Metadata::string(path))]))
+    Ok(file.module.debug_node(Kind::File, &[("filename", Metadata::string(path))]))
 }
 
 fn compile_unit(file: &mut File<'_>, source: Node) -> Node {
@@ -76,21 +76,11 @@ fn compile_unit(file: &mut File<'_>, source: Node) -> Node {
             ("file", source.into()),
             ("emissionKind", module.md_number(LINE_TABLES_ONLY)),
         ];
-        let unit = node(module, Kind::CompileUnit, &fields);
+        let unit = module.debug_node(Kind::CompileUnit, &fields);
         let [warns, version] = [2, 3].map(|number| module.md_int(Type::I32, number));
         let flag = module.tuple([warns, module.md_string("Debug Info Version"), version]);
         module.named_metadata_mut("llvm.dbg.cu").push(unit);
         module.named_metadata_mut("llvm.module.flags").push(flag);
         unit
     })
-}
-
-fn node(module: &Module, kind: Kind, fields: &[(&str, Metadata)]) -> Node {
-    let is_default = |value: Metadata| value.as_string() == Some(Name::EMPTY) || module.md_as_number(value) == Some(0);
-    let mut operands = vec![None; kind.fields().len()];
-    for &(name, value) in fields.iter().filter(|field| !is_default(field.1)) {
-        operands[kind.field_index(name).expect("the kind has this field")] = Some(value);
-    }
-    let distinct = matches!(kind, Kind::CompileUnit | Kind::Subprogram);
-    module.intern_node(NodeData { kind: Some(kind), distinct, operands: operands.into() })
 }

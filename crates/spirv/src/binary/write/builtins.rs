@@ -9,7 +9,6 @@ use super::pointees::{Guess, param};
 use super::sections::Id;
 use super::writer::{Typed, Writer};
 use crate::binary::grammar::Builtin;
-use crate::binary::operands::as_function;
 use crate::binary::refusal::{Result, needed, refuse};
 use crate::names::{ROUNDINGS, spirv_operation};
 
@@ -115,7 +114,7 @@ impl<'m> Writer<'m> {
             return self.literal(site, position).map(Some);
         }
         let ty = self.type_of(argument);
-        Ok(Some(if let Some(header) = as_function(module, argument).and_then(|func| self.headers.get(&func)) {
+        Ok(Some(if let Some(header) = module.function_under_casts(argument).and_then(|func| self.headers.get(&func)) {
             header.id
         } else if module.is_pointer(ty) {
             self.pointer_operand(site, position)?

@@ -6,7 +6,7 @@ use sinter_ir::{Body, Inst, Intrinsic, Type, Value};
 use super::insts::{Ids, memory_operands};
 use super::writer::{Typed, Writer};
 use crate::binary::counterparts::{SAMPLER_INITIALIZER, sampler_modes};
-use crate::binary::operands::{as_function, common_align};
+use crate::binary::operands::common_align;
 use crate::binary::refusal::{Result, needed, refuse};
 use crate::names::spirv_operation;
 use crate::opaque::{Opaque, Spelling};
@@ -14,7 +14,7 @@ use crate::opaque::{Opaque, Spelling};
 impl<'m> Writer<'m> {
     pub(super) fn call(&mut self, body: &'m Body, inst: Inst) -> Result<Option<Typed>> {
         let (module, arguments) = (self.module, body.arguments(inst));
-        let callee = body.callee(inst).and_then(|callee| as_function(module, callee));
+        let callee = body.callee(inst).and_then(|callee| module.function_under_casts(callee));
         let callee = needed(callee, "SPIR-V has neither indirect calls nor inline assembly")?;
         if let Some(&builtin) = self.builtins.get(&callee) {
             return self.builtin(builtin, callee, body, inst);
