@@ -80,10 +80,10 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
 /// JSON has no numbers for NaN and the infinities, so they become strings.
 fn number(ty: ScalarType, element: &[u8]) -> Value {
     let bits = element.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    let float = match ty {
-        ScalarType::F32 => f32::from_bits(bits as u32).into(),
-        ScalarType::F64 => f64::from_bits(bits),
-        _ => return Scalar::from_bits(ty, bits).to_string().parse().expect("an integer is valid JSON"),
-    };
-    if float.is_finite() { float.into() } else { float.to_string().to_lowercase().into() }
+    let scalar = Scalar::from_bits(ty, bits);
+    match scalar.to_f64() {
+        Some(float) if float.is_finite() => float.into(),
+        Some(float) => float.to_string().to_lowercase().into(),
+        None => scalar.to_string().parse().expect("an integer is valid JSON"),
+    }
 }

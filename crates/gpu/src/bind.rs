@@ -1,5 +1,7 @@
 //! Checking a plan against the kernels of a module.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use sinter_ir::{FloatKind, Func, Module, Type, TypeKind, nearest};
 
 use crate::kernel::ParamKind;
@@ -32,50 +34,76 @@ pub enum BindError {
 impl Plan {
     /// The kernel of each launch, once it is certain that each exists and takes the arguments that it is given.
     pub fn bind(&self, module: &Module) -> Result<Vec<Func>, BindError> {
-        self.validate()?;
+        self.validate_for((module.data_layout().pointer_bits(Target::GLOBAL_SPACE) / 8).into())?;
         let target = Target::of(module)?;
-        self.launches.iter().enumerate().map(|(index, launch)| bind_launch(module, target, index, launch)).collect()
+        // Looking at a kernel means searching the module's annotations, so it is done once for all its launches.
+        let mut kernels: HashMap<&str, Kernel> = HashMap::new();
+        let mut bound = Vec::with_capacity(self.launches.len());
+        for (index, launch) in self.launches.iter().enumerate() {
+            let kernel = match kernels.entry(&launch.kernel) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Kernel::find(module, target, index, launch)?),
+            };
+            kernel.check_launch(module, target, index, launch)?;
+            bound.push(kernel.func);
+        }
+        Ok(bound)
     }
 }
 
-fn bind_launch(module: &Module, target: Target, index: usize, launch: &Launch) -> Result<Func, BindError> {
-    let place = Place::Launch { index, kernel: Some(launch.kernel.clone()) };
-    let Some(func) = module.find_function(&launch.kernel) else {
-        let kernels =
-            module.functions().filter(|&func| target.is_kernel(module, func)).map(|func| module.global_text(func));
-        return Err(BindError::UnknownKernel { place, nearest: nearest(&launch.kernel, kernels).map(Into::into) });
-    };
-    let (expected, found) = (module.signature(func).params.len(), launch.args.len());
-    let fits = |size: &[u64; 3]| {
-        let divides = (0..3).all(|axis| size[axis] != 0 && launch.range.global()[axis].is_multiple_of(size[axis]));
-        divides && launch.range.local().is_none_or(|local| local == *size)
-    };
-    if !target.is_kernel(module, func) {
-        return Err(BindError::NotAKernel { place });
-    } else if !module.is_defined(func) {
-        return Err(BindError::MissingBody { place });
-    } else if expected != found {
-        return Err(BindError::ArgumentCount { place, expected, found });
-    } else if let Some(required) = target.required_local_size(module, func).filter(|size| !fits(size)) {
-        return Err(BindError::LocalSize { place, required });
-    }
-    for (position, arg) in launch.args.iter().enumerate() {
-        let kind = ParamKind::of(module, func, position);
-        if !accepts(module, target, kind, module.signature(func).params[position], arg) {
-            let place = Place::Arg { launch: index, kernel: launch.kernel.clone(), index: position };
-            return Err(BindError::ArgumentType {
-                place,
-                expected: describe_param(module, kind),
-                found: describe_arg(arg),
-            });
+/// What a kernel demands of each of its launches.
+struct Kernel {
+    func: Func,
+    params: Vec<ParamKind>,
+    required_local_size: Option<[u64; 3]>,
+}
+
+fn place_of(index: usize, launch: &Launch) -> Place {
+    Place::Launch { index, kernel: Some(launch.kernel.clone()) }
+}
+
+impl Kernel {
+    fn find(module: &Module, target: Target, index: usize, launch: &Launch) -> Result<Self, BindError> {
+        let place = place_of(index, launch);
+        let Some(func) = module.find_function(&launch.kernel) else {
+            let kernels =
+                module.functions().filter(|&func| target.is_kernel(module, func)).map(|func| module.global_text(func));
+            return Err(BindError::UnknownKernel { place, nearest: nearest(&launch.kernel, kernels).map(Into::into) });
+        };
+        if !target.is_kernel(module, func) {
+            return Err(BindError::NotAKernel { place });
+        } else if !module.is_defined(func) {
+            return Err(BindError::MissingBody { place });
         }
+        let params = (0..module.signature(func).params.len()).map(|position| ParamKind::of(module, func, position));
+        Ok(Self { func, params: params.collect(), required_local_size: target.required_local_size(module, func) })
     }
-    Ok(func)
+
+    fn check_launch(&self, module: &Module, target: Target, index: usize, launch: &Launch) -> Result<(), BindError> {
+        let (expected, found) = (self.params.len(), launch.args.len());
+        let fits = |size: &[u64; 3]| {
+            let divides = (0..3).all(|axis| size[axis] != 0 && launch.range.global()[axis].is_multiple_of(size[axis]));
+            divides && launch.range.local().is_none_or(|local| local == *size)
+        };
+        if expected != found {
+            return Err(BindError::ArgumentCount { place: place_of(index, launch), expected, found });
+        } else if let Some(required) = self.required_local_size.filter(|size| !fits(size)) {
+            return Err(BindError::LocalSize { place: place_of(index, launch), required });
+        }
+        for (position, (arg, &kind)) in launch.args.iter().zip(&self.params).enumerate() {
+            if !accepts(module, target, kind, module.signature(self.func).params[position], arg) {
+                let place = Place::Arg { launch: index, kernel: launch.kernel.clone(), index: position };
+                let (expected, found) = (describe_param(module, kind), describe_arg(arg));
+                return Err(BindError::ArgumentType { place, expected, found });
+            }
+        }
+        Ok(())
+    }
 }
 
 fn accepts(module: &Module, target: Target, kind: ParamKind, param: Type, arg: &Arg) -> bool {
     match (kind, arg) {
-        (ParamKind::Buffer, Arg::Buffer(_)) => true,
+        (ParamKind::Buffer, Arg::Buffer(_) | Arg::Null) => true,
         (ParamKind::Local, Arg::Local(bytes)) => *bytes > 0,
         (ParamKind::Buffer, Arg::Local(bytes)) => {
             *bytes > 0 && module.address_space(param) == Some(target.flat_space())
@@ -83,7 +111,7 @@ fn accepts(module: &Module, target: Target, kind: ParamKind, param: Type, arg: &
         (ParamKind::Value(ty), Arg::Scalar { value, .. }) => {
             let is_kind = match *module.ty(ty) {
                 TypeKind::Int(_) => !value.ty().is_float(),
-                TypeKind::Float(FloatKind::Float | FloatKind::Double) => value.ty().is_float(),
+                TypeKind::Float(FloatKind::Half | FloatKind::Float | FloatKind::Double) => value.ty().is_float(),
                 _ => false,
             };
             is_kind && module.store_size(ty) == Some(value.bytes().len() as u64)
@@ -107,7 +135,8 @@ fn describe_param(module: &Module, kind: ParamKind) -> String {
 
 fn describe_arg(arg: &Arg) -> String {
     match arg {
-        Arg::Buffer(name) => format!("the buffer `{name}`"),
+        Arg::Buffer(address) => format!("the buffer `{}`", address.buffer.escape_debug()),
+        Arg::Null => "a null pointer".to_owned(),
         Arg::Local(bytes) => format!("local memory of {bytes} bytes"),
         Arg::Scalar { value, .. } => format!("a value of type `{}`", value.ty()),
         Arg::Bytes { bytes, .. } => format!("a value of {} bytes", bytes.len()),

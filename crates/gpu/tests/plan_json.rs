@@ -1,7 +1,7 @@
 //! Plans read from JSON and written back.
 #![cfg(feature = "json")]
 
-use sinter_gpu::plan::{Arg, Buffer, Init, Plan, PlanError, Scalar, ScalarType};
+use sinter_gpu::plan::{Arg, Buffer, Init, Plan, PlanError, PointerField, Scalar, ScalarType};
 
 const PLAN: &str = r#"{
   "buffers": {
@@ -46,9 +46,51 @@ fn a_plan_is_read_and_written_back() {
     assert_eq!(plan.buffers[1], Buffer::new(ScalarType::U8, 3).with_init(Init::Iota).with_temp(true));
     assert_eq!(plan.launches[0].range.offset(), [0, 1, 0]);
     assert_eq!(plan.launches[0].args[1], Arg::Scalar { value: (-5_i32).into(), constant: true });
-    assert_eq!(plan.launches[0].args[4], Arg::Bytes { bytes: vec![0x0a, 0xff], constant: false });
+    assert_eq!(plan.launches[0].args[4], Arg::bytes([0x0a, 0xff], []));
     assert_eq!(plan.to_json(), PLAN);
     assert_eq!(read(&Plan::default().to_json()), Ok(Plan::default()));
+}
+
+#[test]
+fn what_real_hosts_pass_is_read_and_written_back() {
+    let text = r#"{
+  "buffers": {
+    "arena": {"type": "f16", "len": 8, "init": "unknown"}
+  },
+  "launches": [
+    {"kernel": "k", "global": [1], "dynamic_local": 128,
+     "args": [{"buffer": "arena", "offset": 16}, {"null": true}, {"f16": -1.5}, {"f16": "inf"}, {"bytes": "0000000000000000", "pointers": [{"at": 4, "buffer": "arena"}, {"at": 0, "buffer": "arena", "offset": 2}], "const": true}]}
+  ]
+}
+"#;
+    let plan = read(text).unwrap();
+    assert_eq!(plan.buffers["arena"], Buffer::new(ScalarType::F16, 8).with_init(Init::Unknown));
+    assert_eq!(plan.launches[0].dynamic_local, 128);
+    let half = |bits| Arg::scalar(Scalar::from_bits(ScalarType::F16, bits));
+    let pointers = vec![PointerField::new(4, "arena", 0), PointerField::new(0, "arena", 2)];
+    let value = Arg::Bytes { bytes: vec![0; 8], constant: true, pointers };
+    assert_eq!(plan.launches[0].args, [Arg::buffer_at("arena", 16), Arg::Null, half(0xBE00), half(0x7C00), value]);
+    assert_eq!(plan.to_json(), text);
+}
+
+#[test]
+fn addresses_lie_in_their_buffers_and_pointers_in_their_values() {
+    let value = |pointers: &str| format!(r#"{{"bytes": "{}", "pointers": [{pointers}]}}"#, "00".repeat(16));
+    let outside = "the offset 257 lies outside the buffer `größe`, which has 256 bytes";
+    check_arg_error(r#"{"buffer": "größe", "offset": 257}"#, outside);
+    check_arg_error(&value(r#"{"at": 0, "buffer": "größe", "offset": 257}"#), outside);
+    check_arg_error(&value(r#"{"at": 0, "buffer": "x"}"#), "no buffer is named `x`");
+    check_arg_error(&value(r#"{"buffer": "größe"}"#), "`at` is missing");
+    for at in [13, u64::MAX] {
+        let message = format!("the pointer at byte {at} does not fit in the value, which has 16 bytes");
+        check_arg_error(&value(&format!(r#"{{"at": {at}, "buffer": "größe"}}"#)), &message);
+    }
+    let twice = value(r#"{"at": 3, "buffer": "größe"}, {"at": 0, "buffer": "größe"}"#);
+    check_arg_error(&twice, "the pointers at bytes 0 and 3 overlap");
+    check_arg_error(r#"{"local": 4, "offset": 0}"#, "`offset` applies to `buffer`, not to `local`");
+    check_arg_error(r#"{"u64": 0, "pointers": []}"#, "`pointers` applies to `bytes`, not to `u64`");
+    check_arg_error(r#"{"null": false}"#, "expected `true` in `null`, found `false`");
+    check_arg_error(r#"{"f16": 65520}"#, "65520 is out of range for `f16`");
 }
 
 #[test]
@@ -128,7 +170,7 @@ fn bad_arguments_are_refused() {
     check_arg_error(r#"{"bytes": "0x01"}"#, "`bytes` needs two hexadecimal digits for each byte, found `0x`");
     check_arg_error(r#"{"bytes": "abc"}"#, "`bytes` needs two hexadecimal digits for each byte, found `c`");
     check_arg_error(r#"{"buffer": "größe", "const": true}"#, "`const` applies to scalars and `bytes`, not to `buffer`");
-    check_arg_error("{}", "an argument needs one of `buffer`, `local`, `bytes` or a type such as `i32`");
+    check_arg_error("{}", "an argument needs one of `buffer`, `null`, `local`, `bytes` or a type such as `i32`");
     check_arg_error(
         &format!("{}{}", "[".repeat(100_000), "]".repeat(100_000)),
         "expected an object in `args`, found a list",

@@ -1,7 +1,7 @@
 //! Running one launch: group after group, and within a group each work-item in turn up to its next barrier.
 
 use rustc_hash::FxHashMap;
-use sinter_gpu::plan::{Arg, Launch};
+use sinter_gpu::plan::{Address, Arg, Launch, PointerField};
 use sinter_gpu::{NdRange, ParamKind, Record, Target};
 use sinter_ir::{Func, Module};
 
@@ -96,10 +96,21 @@ impl<'r, 'a, 'e> Launcher<'r, 'a, 'e> {
 
     fn pass_arguments(&mut self, launch: &Launch, kernel: Func, buffers: &FxHashMap<&str, Lane>) -> Result<()> {
         let (module, memory) = (self.machine.module, &mut *self.machine.memory);
+        let pointer_to = |Address { buffer, offset }: &Address| {
+            let start = buffers[buffer.as_str()];
+            Lane { bits: start.bits + offset, ..start }
+        };
+        let write_pointers = |image: &mut Object, pointers: &[PointerField]| {
+            let size = module.data_layout().pointer_bits(Target::GLOBAL_SPACE).min(64) as usize / 8;
+            for PointerField { at, address } in pointers {
+                image.store(*at as usize..*at as usize + size, pointer_to(address));
+            }
+        };
         for (position, arg) in launch.args.iter().enumerate() {
             lane_count(module, module.signature(kernel).params[position])?;
             let lane = match (arg, ParamKind::of(module, kernel, position)) {
-                (Arg::Buffer(name), _) => buffers[name.as_str()],
+                (Arg::Buffer(address), _) => pointer_to(address),
+                (Arg::Null, _) => Lane::of(0),
                 (Arg::Scalar { value, .. }, ParamKind::Value(ty)) => {
                     Lane::of(value.bits() & mask(scalar_width(module, ty).unwrap_or(64) as u8))
                 }
@@ -110,18 +121,20 @@ impl<'r, 'a, 'e> Launcher<'r, 'a, 'e> {
                     self.owned.push(object);
                     object
                 }
-                (Arg::Bytes { bytes, .. }, ParamKind::Value(ty)) => {
+                (Arg::Bytes { bytes, pointers, .. }, ParamKind::Value(ty)) => {
                     let mut image = Object::default();
                     image.set_contents(bytes.clone());
+                    write_pointers(&mut image, pointers);
                     decode(module, ty, &image, 0, &mut self.arguments)?;
                     continue;
                 }
-                (Arg::Bytes { bytes, .. }, kind) => {
+                (Arg::Bytes { bytes, pointers, .. }, kind) => {
                     let size = if let ParamKind::Indirect(ty) = kind { module.alloc_size(ty) } else { None };
                     let mut bytes = bytes.clone();
                     bytes.resize(size.map_or(bytes.len(), |size| size as usize), 0);
                     let role = Role::Named(format!("argument {position}"));
                     let object = memory.provide((bytes.len() as u64, 1), role, Sharing::Constant, || Some(bytes))?;
+                    write_pointers(memory.object_mut(object), pointers);
                     self.owned.push(object);
                     object
                 }

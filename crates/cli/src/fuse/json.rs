@@ -56,7 +56,7 @@ fn fact(fact: &Fact) -> Value {
             let used = |sizes: [u64; 3]| sizes[..range.dims()].to_vec();
             json!({"launch": launch, "kernel": kernel, "global": used(range.global()), "local": range.local().map(used), "offset": used(range.offset())})
         }
-        Fact::Argument(launch, arg, Arg::Buffer(name)) => json!({"launch": launch, "arg": arg, "buffer": name}),
+        Fact::Argument(launch, arg, Arg::Buffer(to)) => json!({"launch": launch, "arg": arg, "buffer": to.buffer}),
         Fact::Argument(launch, arg, Arg::Local(bytes)) => json!({"launch": launch, "arg": arg, "local": bytes}),
         Fact::Argument(launch, arg, Arg::Scalar { value, .. }) => {
             json!({"launch": launch, "arg": arg, "bytes": hex(value.bytes())})

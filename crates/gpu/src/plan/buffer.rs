@@ -12,9 +12,9 @@ pub struct Buffer {
     pub ty: ScalarType,
     /// The number of elements.
     pub len: u64,
-    /// What it holds before the first launch, even if it is temporary.
+    /// What it holds when the plan is run as a test. Fusion never relies on this.
     pub init: Init,
-    /// Whether nobody reads it after the last launch.
+    /// Whether nobody reads it after the last launch. It may still be an input.
     pub temp: bool,
 }
 
@@ -29,6 +29,8 @@ pub enum Init {
     Iota,
     /// One output of splitmix64 with this seed for each element. Floats lie in `[0, 1)`.
     Random(u64),
+    /// The host never set it. It is filled as by `Random(0)`.
+    Unknown,
 }
 
 impl Buffer {
@@ -60,6 +62,7 @@ impl Buffer {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(size)?;
         match self.init {
+            Init::Unknown => (0..self.len).for_each(|index| bytes.extend(random(self.ty, 0, index).bytes())),
             Init::Zero => bytes.resize(size, 0),
             Init::Iota => (0..self.len).for_each(|index| bytes.extend(iota(self.ty, index).bytes())),
             Init::Random(seed) => (0..self.len).for_each(|index| bytes.extend(random(self.ty, seed, index).bytes())),
@@ -70,6 +73,7 @@ impl Buffer {
 
 fn iota(ty: ScalarType, index: u64) -> Scalar {
     match ty {
+        ScalarType::F16 => Scalar::f16(index as f64),
         ScalarType::F32 => (index as f32).into(),
         ScalarType::F64 => (index as f64).into(),
         _ => Scalar::from_bits(ty, index),
@@ -79,6 +83,7 @@ fn iota(ty: ScalarType, index: u64) -> Scalar {
 fn random(ty: ScalarType, seed: u64, index: u64) -> Scalar {
     let bits = splitmix64(seed, index);
     match ty {
+        ScalarType::F16 => Scalar::f16((bits >> 53) as f64 / f64::from(1 << 11)),
         ScalarType::F32 => ((bits >> 40) as f32 / (1_u64 << 24) as f32).into(),
         ScalarType::F64 => ((bits >> 11) as f64 / (1_u64 << 53) as f64).into(),
         _ => Scalar::from_bits(ty, bits),
@@ -115,6 +120,23 @@ mod tests {
         assert_eq!(contents(I8, 258, Init::Iota)[254..], [254, 255, 0, 1]);
         assert_eq!(contents(F32, 3, Init::Iota), [0.0, 1.0, 2.0].map(f32::to_le_bytes).concat());
         assert_eq!(contents(F64, 2, Init::Zero), [0; 16]);
+    }
+
+    #[test]
+    fn halves_are_rounded_to_even() {
+        let half = |bytes: &[u8], index: usize| u16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]]);
+        // 798 / 2048.
+        assert_eq!(half(&contents(F16, 1, Init::Random(7)), 0), 0x363C);
+        let iota = contents(F16, 65521, Init::Iota);
+        assert_eq!(
+            [1, 2049, 2051, 65519, 65520].map(|index| half(&iota, index)),
+            [0x3C00, 0x6800, 0x6802, 0x7BFF, 0x7C00]
+        );
+    }
+
+    #[test]
+    fn unknown_contents_are_the_first_random_ones() {
+        assert_eq!(contents(F32, 4, Init::Unknown), contents(F32, 4, Init::Random(0)));
     }
 
     #[test]

@@ -48,12 +48,20 @@ pub enum Fault {
     OutOfRange { ty: ScalarType, literal: String },
     #[error("`bytes` needs two hexadecimal digits for each byte, found `{}`", .digits.escape_debug())]
     BadHex { digits: String },
-    #[error("an argument needs one of `buffer`, `local`, `bytes` or a type such as `i32`")]
+    #[error("an argument needs one of `buffer`, `null`, `local`, `bytes` or a type such as `i32`")]
     EmptyArg,
     #[error("an argument cannot be both `{first}` and `{second}`")]
     AmbiguousArg { first: &'static str, second: &'static str },
     #[error("`const` applies to scalars and `bytes`, not to `{kind}`")]
     MisplacedConst { kind: &'static str },
+    #[error("`{key}` applies to `{owner}`, not to `{kind}`")]
+    MisplacedKey { key: &'static str, owner: &'static str, kind: &'static str },
+    #[error("the offset {offset} lies outside the buffer `{}`, which has {size} bytes", .name.escape_debug())]
+    OffsetOutsideBuffer { name: String, offset: u64, size: u64 },
+    #[error("the pointer at byte {at} does not fit in the value, which has {size} bytes")]
+    PointerOutsideValue { at: u64, size: u64 },
+    #[error("the pointers at bytes {first} and {second} overlap")]
+    PointersOverlap { first: u64, second: u64 },
     #[error("{len} elements of `{ty}` are more than 64-bit offsets can reach")]
     BufferTooLarge { ty: ScalarType, len: u64 },
     #[error(transparent)]

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use rustc_apfloat::ieee::{Double, Half};
+use rustc_apfloat::{Float, FloatConvert};
+
 /// The type of a buffer's elements or of a scalar argument.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "named after Rust's types")]
@@ -15,6 +18,7 @@ pub enum ScalarType {
     U16,
     U32,
     U64,
+    F16,
     F32,
     F64,
 }
@@ -22,8 +26,19 @@ pub enum ScalarType {
 impl ScalarType {
     /// Every type.
     #[doc(hidden)]
-    pub const ALL: [Self; 10] =
-        [Self::I8, Self::I16, Self::I32, Self::I64, Self::U8, Self::U16, Self::U32, Self::U64, Self::F32, Self::F64];
+    pub const ALL: [Self; 11] = [
+        Self::I8,
+        Self::I16,
+        Self::I32,
+        Self::I64,
+        Self::U8,
+        Self::U16,
+        Self::U32,
+        Self::U64,
+        Self::F16,
+        Self::F32,
+        Self::F64,
+    ];
 
     /// The spelling in a plan, such as `f32`.
     pub fn name(self) -> &'static str {
@@ -36,6 +51,7 @@ impl ScalarType {
             Self::U16 => "u16",
             Self::U32 => "u32",
             Self::U64 => "u64",
+            Self::F16 => "f16",
             Self::F32 => "f32",
             Self::F64 => "f64",
         }
@@ -45,15 +61,15 @@ impl ScalarType {
     pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
+            Self::I16 | Self::U16 | Self::F16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
     }
 
-    /// Whether this is `f32` or `f64`.
+    /// Whether this is `f16`, `f32` or `f64`.
     pub fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 }
 
@@ -82,6 +98,25 @@ impl Scalar {
         let mut bytes = bits.to_le_bytes();
         bytes[ty.size()..].fill(0);
         Self { ty, bytes }
+    }
+
+    /// The `f16` that is nearest to `value`.
+    pub fn f16(value: f64) -> Self {
+        let half: Half = Double::from_bits(value.to_bits().into()).convert(&mut false).value;
+        Self::from_bits(ScalarType::F16, half.to_bits() as u64)
+    }
+
+    /// The number, if it is a float of any width.
+    pub fn to_f64(self) -> Option<f64> {
+        match self.ty {
+            ScalarType::F16 => {
+                let wide: Double = Half::from_bits(self.bits().into()).convert(&mut false).value;
+                Some(f64::from_bits(wide.to_bits() as u64))
+            }
+            ScalarType::F32 => Some(f32::from_bits(self.bits() as u32).into()),
+            ScalarType::F64 => Some(f64::from_bits(self.bits())),
+            _ => None,
+        }
     }
 
     /// The type of the value.
@@ -125,7 +160,7 @@ impl fmt::Display for Scalar {
             ScalarType::I32 => (bits as i32).fmt(f),
             ScalarType::I64 => (bits as i64).fmt(f),
             ScalarType::U8 | ScalarType::U16 | ScalarType::U32 | ScalarType::U64 => bits.fmt(f),
-            ScalarType::F64 => write!(f, "{:?}", f64::from_bits(bits)),
+            ScalarType::F16 | ScalarType::F64 => write!(f, "{:?}", self.to_f64().expect("it is a float")),
             ScalarType::F32 => {
                 // JSON readers round twice, first to `f64`, and the shortest digits do not always survive that.
                 let value = f32::from_bits(bits as u32);

@@ -68,7 +68,7 @@ pub(crate) fn plan(launches: impl Into<Vec<Launch>>) -> Plan {
     let mut plan = Plan::default();
     plan.launches = launches.into();
     for (seed, arg) in (1..).zip(plan.launches.iter().flat_map(|launch| &launch.args)) {
-        if let Arg::Buffer(name) = arg
+        if let Arg::Buffer(sinter_gpu::plan::Address { buffer: name, .. }) = arg
             && plan.buffers.get(name).is_none()
         {
             let init = if name == "zeros" { Init::Zero } else { Init::Random(seed) };

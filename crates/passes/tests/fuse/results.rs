@@ -26,7 +26,7 @@ fn constants_are_baked_in_with_their_padding() {
         %to = getelementptr i8, ptr addrspace(1) %out, i64 %x  store i8 %w, ptr addrspace(1) %to";
     let mut spread = launch("spread", &[64], &[8], ["a", "b"]);
     spread.args.extend([
-        Arg::Bytes { bytes: (1..=8).collect(), constant: true },
+        Arg::Bytes { bytes: (1..=8).collect(), constant: true, pointers: Vec::new() },
         Arg::Scalar { value: 9u8.into(), constant: true },
     ]);
     let (_, fusion) = fused(

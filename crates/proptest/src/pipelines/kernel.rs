@@ -188,7 +188,7 @@ impl Kernel<'_> {
                 self.unit.pointer(element, space),
                 if self.stage.restricts && binding.is_unique { " noalias" } else { "" },
             );
-            let pointer = self.parameter((ty.clone(), space), attributes, Arg::Buffer(binding.buffer.clone()));
+            let pointer = self.parameter((ty.clone(), space), attributes, Arg::buffer(&binding.buffer));
             buffers.push((self.bind(&ty, pointer), element));
         }
         let factor = self.scalar(self.stage.factor.0, self.stage.factor.1);

@@ -2,10 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::NON_FINITE;
-use super::value::{Value, choose};
+use super::non_finite;
+use super::value::{Record, Value, choose};
 use crate::NdRange;
-use crate::plan::{Arg, Buffer, Fault, Init, Launch, Place, Plan, PlanError, Scalar, ScalarType};
+use crate::plan::{
+    Address, Arg, Buffer, Fault, Init, Launch, Place, Plan, PlanError, PointerField, Scalar, ScalarType,
+};
 
 impl Plan {
     /// Reads and [validates](Self::validate) a plan.
@@ -60,8 +62,10 @@ fn init(value: Value<'_>) -> Result<Init, Fault> {
         return Ok(Init::Random(value.record(&["random"])?.require("random")?.unsigned()?));
     }
     match value.string() {
-        Ok(word) if word != "random" => Ok([Init::Zero, Init::Iota][choose("init", word, &["zero", "iota"])?]),
-        _ => Err(value.unexpected(r#"`"zero"`, `"iota"` or `{"random": seed}`"#)),
+        Ok(word) if word != "random" => {
+            Ok([Init::Zero, Init::Iota, Init::Unknown][choose("init", word, &["zero", "iota", "unknown"])?])
+        }
+        _ => Err(value.unexpected(r#"`"zero"`, `"iota"`, `"unknown"` or `{"random": seed}`"#)),
     }
 }
 
@@ -79,13 +83,14 @@ fn launch(index: usize, value: Value<'_>) -> Result<Launch, PlanError> {
 
 /// Reads all of a launch but its arguments, whose faults have a place of their own.
 fn launch_header(value: Value<'_>) -> Result<(Launch, impl Iterator<Item = Value<'_>>), Fault> {
-    let record = value.record(&["kernel", "global", "local", "offset", "args"])?;
+    let record = value.record(&["kernel", "global", "local", "offset", "dynamic_local", "args"])?;
     let kernel = record.require("kernel")?.string()?;
     let global = sizes(record.require("global")?)?;
     let local = record.get("local").map(sizes).transpose()?;
     let offset = record.get("offset").map(sizes).transpose()?;
     let range = NdRange::new(&global, local.as_deref(), offset.as_deref())?;
-    Ok((Launch { kernel, range, args: Vec::new() }, record.require("args")?.list()?))
+    let dynamic_local = record.count("dynamic_local")?;
+    Ok((Launch { kernel, range, args: Vec::new(), dynamic_local }, record.require("args")?.list()?))
 }
 
 fn sizes(value: Value<'_>) -> Result<Vec<u64>, Fault> {
@@ -93,21 +98,44 @@ fn sizes(value: Value<'_>) -> Result<Vec<u64>, Fault> {
 }
 
 fn arg(value: Value<'_>) -> Result<Arg, Fault> {
-    let record =
-        value.record(&[&["buffer", "local", "bytes", "const"][..], &ScalarType::ALL.map(ScalarType::name)].concat())?;
-    let mut kinds = record.fields().filter(|&(key, _)| key != "const");
+    const KINDS: [&str; 4] = ["buffer", "null", "local", "bytes"];
+    const MODIFIERS: [&str; 3] = ["const", "offset", "pointers"];
+    let record = value.record(&[&KINDS[..], &MODIFIERS, &ScalarType::ALL.map(ScalarType::name)].concat())?;
+    let mut kinds = record.fields().filter(|(key, _)| !MODIFIERS.contains(key));
     let (kind, payload) = kinds.next().ok_or(Fault::EmptyArg)?;
     if let Some((second, _)) = kinds.next() {
         return Err(Fault::AmbiguousArg { first: kind, second });
     }
+    for (key, owner) in [("offset", "buffer"), ("pointers", "bytes")] {
+        if kind != owner && record.get(key).is_some() {
+            return Err(Fault::MisplacedKey { key, owner, kind });
+        }
+    }
     let constant = record.flag("const")?;
     Ok(match kind {
-        "buffer" | "local" if constant => return Err(Fault::MisplacedConst { kind }),
-        "buffer" => Arg::Buffer(payload.string()?),
+        "buffer" | "null" | "local" if constant => return Err(Fault::MisplacedConst { kind }),
+        "buffer" => Arg::Buffer(address(&record)?),
+        "null" if payload.text() == "true" => Arg::Null,
+        "null" => return Err(payload.unexpected("`true`")),
         "local" => Arg::Local(payload.unsigned()?),
-        "bytes" => Arg::Bytes { bytes: hex(&payload.string()?)?, constant },
+        "bytes" => {
+            let pointers = record.get("pointers").map_or(Ok(Vec::new()), pointer_fields)?;
+            Arg::Bytes { bytes: hex(&payload.string()?)?, constant, pointers }
+        }
         _ => Arg::Scalar { value: scalar(scalar_type(kind.to_owned())?, payload)?, constant },
     })
+}
+
+fn address(record: &Record<'_>) -> Result<Address, Fault> {
+    Ok(Address { buffer: record.require("buffer")?.string()?, offset: record.count("offset")? })
+}
+
+fn pointer_fields(list: Value<'_>) -> Result<Vec<PointerField>, Fault> {
+    let field = |value: Value<'_>| {
+        let record = value.record(&["at", "buffer", "offset"])?;
+        Ok(PointerField { at: record.require("at")?.unsigned()?, address: address(&record)? })
+    };
+    list.list()?.map(field).collect()
 }
 
 /// Decodes pairs of digits, with optional spaces between the pairs.
@@ -123,8 +151,8 @@ fn hex(text: &str) -> Result<Vec<u8>, Fault> {
 fn scalar(ty: ScalarType, value: Value<'_>) -> Result<Scalar, Fault> {
     let literal = if value.text() == "-0" { "0" } else { value.text() };
     let scalar = if ty.is_float() {
-        if let Some(&(_, narrow, wide)) = NON_FINITE.iter().find(|(name, ..)| literal.trim_matches('"') == *name) {
-            return Ok(if ty == ScalarType::F32 { narrow.into() } else { wide.into() });
+        if let Some(scalar) = non_finite(ty, literal.trim_matches('"')) {
+            return Ok(scalar);
         }
         float(ty, literal.parse().map_err(|_| value.unexpected("a number"))?)
     } else if literal.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
@@ -135,12 +163,14 @@ fn scalar(ty: ScalarType, value: Value<'_>) -> Result<Scalar, Fault> {
     scalar.ok_or_else(|| Fault::OutOfRange { ty, literal: format!("{literal:.60}") })
 }
 
-/// An `f32` is rounded twice, by way of `f64`, which is what every runner that uses a JSON library does.
+/// A narrow float is rounded twice, by way of `f64`, which is what every runner that uses a JSON library does.
 fn float(ty: ScalarType, wide: f64) -> Option<Scalar> {
-    match ty {
-        ScalarType::F32 => (wide as f32).is_finite().then(|| (wide as f32).into()),
-        _ => wide.is_finite().then(|| wide.into()),
-    }
+    let rounded = match ty {
+        ScalarType::F16 => Scalar::f16(wide),
+        ScalarType::F32 => (wide as f32).into(),
+        _ => wide.into(),
+    };
+    rounded.to_f64()?.is_finite().then_some(rounded)
 }
 
 fn integer(ty: ScalarType, literal: &str) -> Option<Scalar> {

@@ -108,6 +108,11 @@ impl<'a> Record<'a> {
         self.get(key).ok_or(Fault::MissingKey { key })
     }
 
+    /// A number that is zero when it is left out.
+    pub(super) fn count(&self, key: &str) -> Result<u64, Fault> {
+        self.get(key).map_or(Ok(0), Value::unsigned)
+    }
+
     /// A flag that is false when it is left out.
     pub(super) fn flag(&self, key: &str) -> Result<bool, Fault> {
         self.get(key).map_or(Ok(false), Value::flag)

@@ -1,7 +1,7 @@
 //! Writing a plan as JSON, laid out for people: a line for each buffer and two for each launch.
 
-use super::NON_FINITE;
-use crate::plan::{Arg, Buffer, Init, Launch, Plan, Scalar, ScalarType};
+use super::{NON_FINITE, non_finite};
+use crate::plan::{Address, Arg, Buffer, Init, Launch, Plan, PointerField, Scalar};
 
 impl Plan {
     /// Writes the plan, leaving out defaults. [`from_json`](Self::from_json) gives it back bit for bit.
@@ -27,44 +27,56 @@ fn buffer(&Buffer { ty, len, init, temp }: &Buffer) -> String {
     let init = match init {
         Init::Zero => String::new(),
         Init::Iota => r#", "init": "iota""#.to_owned(),
+        Init::Unknown => r#", "init": "unknown""#.to_owned(),
         Init::Random(seed) => format!(r#", "init": {{"random": {seed}}}"#),
     };
     let temp = if temp { r#", "temp": true"# } else { "" };
     format!(r#"{{"type": "{ty}", "len": {len}{init}{temp}}}"#)
 }
 
-fn launch(Launch { kernel, range, args }: &Launch) -> String {
+fn launch(Launch { kernel, range, args, dynamic_local }: &Launch) -> String {
     let offset = Some(range.offset()).filter(|&offset| offset != [0; 3]);
     let sizes: String = [("global", Some(range.global())), ("local", range.local()), ("offset", offset)]
         .into_iter()
         .filter_map(|(key, sizes)| Some(format!(r#", "{key}": {:?}"#, &sizes?[..range.dims()])))
         .collect();
+    let dynamic_local = unless_zero("dynamic_local", *dynamic_local);
     let args: Vec<_> = args.iter().map(arg).collect();
-    format!("{{\"kernel\": {}{sizes},\n     \"args\": [{}]}}", quote(kernel), args.join(", "))
+    format!("{{\"kernel\": {}{sizes}{dynamic_local},\n     \"args\": [{}]}}", quote(kernel), args.join(", "))
 }
 
 fn arg(arg: &Arg) -> String {
     let (payload, constant) = match arg {
-        Arg::Buffer(name) => (format!(r#""buffer": {}"#, quote(name)), false),
+        Arg::Buffer(target) => (address(target), false),
+        Arg::Null => (r#""null": true"#.to_owned(), false),
         Arg::Local(size) => (format!(r#""local": {size}"#), false),
         Arg::Scalar { value, constant } => (scalar(*value), *constant),
-        Arg::Bytes { bytes, constant } => (hex(bytes), *constant),
+        Arg::Bytes { bytes, constant, pointers } => (hex(bytes) + &pointer_fields(pointers), *constant),
     };
     let constant = if constant { r#", "const": true"# } else { "" };
     format!("{{{payload}{constant}}}")
 }
 
+fn address(Address { buffer, offset }: &Address) -> String {
+    format!(r#""buffer": {}{}"#, quote(buffer), unless_zero("offset", *offset))
+}
+
+fn pointer_fields(pointers: &[PointerField]) -> String {
+    let field = |pointer: &PointerField| format!(r#"{{"at": {}, {}}}"#, pointer.at, address(&pointer.address));
+    let fields: Vec<_> = pointers.iter().map(field).collect();
+    if fields.is_empty() { String::new() } else { format!(r#", "pointers": [{}]"#, fields.join(", ")) }
+}
+
+fn unless_zero(key: &str, count: u64) -> String {
+    if count == 0 { String::new() } else { format!(r#", "{key}": {count}"#) }
+}
+
 fn scalar(value: Scalar) -> String {
     let ty = value.ty();
-    if let Some((name, ..)) =
-        NON_FINITE.iter().find(|&&(_, narrow, wide)| value == narrow.into() || value == wide.into())
-    {
-        return format!(r#""{ty}": "{name}""#);
-    }
-    match ty {
-        ScalarType::F32 if f32::from_bits(value.bits() as u32).is_nan() => hex(value.bytes()),
-        ScalarType::F64 if f64::from_bits(value.bits()).is_nan() => hex(value.bytes()),
-        _ => format!(r#""{ty}": {value}"#),
+    match NON_FINITE.iter().find(|name| non_finite(ty, name) == Some(value)) {
+        Some(name) => format!(r#""{ty}": "{name}""#),
+        None if value.to_f64().is_some_and(f64::is_nan) => hex(value.bytes()),
+        None => format!(r#""{ty}": {value}"#),
     }
 }
 

@@ -55,7 +55,7 @@ impl Emitter<'_> {
             .enumerate()
             .flat_map(|(input, launch)| (0..launch.args.len()).map(move |param| ParamRef { input, param }));
         all.filter(
-            move |&at| matches!(self.arg(at), Arg::Buffer(name) if self.plan.buffers.position(name) == Some(buffer)),
+            move |&at| matches!(self.arg(at), Arg::Buffer(to) if self.plan.buffers.position(&to.buffer) == Some(buffer)),
         )
     }
 
@@ -83,7 +83,7 @@ impl Emitter<'_> {
         let mut names = merge.params.names(module, &kernels);
         for (name, param) in names.iter_mut().zip(&merge.params.fused) {
             if let Arg::Buffer(buffer) = self.arg(param.members[0]) {
-                *name = module.name(buffer.replace('\0', ""));
+                *name = module.name(buffer.buffer.replace('\0', ""));
             }
         }
         let has_arg_metadata = |&kernel: &Func| !param_metadata_kinds(module, kernel).is_empty();

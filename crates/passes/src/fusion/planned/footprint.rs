@@ -95,7 +95,7 @@ impl<'a> Analysis<'a> {
     pub(super) fn buffers(&self, launch: usize) -> impl Iterator<Item = (usize, usize, &'a Touches)> + Clone + use<'a> {
         let (plan, stage) = (self.plan, self.stages[launch]);
         plan.launches[launch].args.iter().enumerate().filter_map(move |(position, arg)| match arg {
-            Arg::Buffer(name) => Some((position, plan.buffers.position(name)?, &stage.buffers[position])),
+            Arg::Buffer(to) => Some((position, plan.buffers.position(&to.buffer)?, &stage.buffers[position])),
             _ => None,
         })
     }
