@@ -25,6 +25,7 @@ mod builtin;
 mod emit;
 mod kernel;
 pub mod plan;
+pub mod ptx;
 mod query;
 mod range;
 mod sites;
