@@ -22,6 +22,7 @@
 mod bind;
 mod build;
 mod builtin;
+pub mod collective;
 mod emit;
 mod kernel;
 pub mod plan;
