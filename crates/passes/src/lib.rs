@@ -14,17 +14,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub mod analysis;
-mod builtin;
-mod cache;
-pub mod fusion;
 pub mod implicit_args;
-pub mod ipo;
-mod manager;
-pub mod scalar;
+mod registry;
 pub mod spirv;
 
-pub use manager::{
-    Context, FunctionAnalysis, FunctionContext, FunctionPass, ModuleAnalysis, ModulePass, PassError, PassOptions,
-    Pipeline, PipelineError, Preserved, Registry, Remark, RemarkKind, Report, SccPass,
+pub use registry::{PassOptions, PipelineError, Registry};
+#[doc(inline)]
+pub use sinter_fusion as fusion;
+#[doc(inline)]
+pub use sinter_opt::{
+    Context, FunctionAnalysis, FunctionContext, FunctionPass, ModuleAnalysis, ModulePass, PassError, Pipeline,
+    Preserved, Remark, RemarkKind, Report, SccPass, analysis, ipo, scalar,
 };

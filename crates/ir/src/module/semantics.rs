@@ -52,6 +52,11 @@ impl Module {
         self.function_attrs(self.function(func).attrs).has(kind)
     }
 
+    /// The value of the function's attribute `"key"="value"`.
+    pub fn string_attr(&self, func: Func, key: &str) -> Option<std::borrow::Cow<'_, str>> {
+        Some(self.text(self.function_attrs(self.function(func).attrs).string(self.find_name(key)?)?))
+    }
+
     /// Whether a call or its callee has this function attribute.
     pub fn call_has(&self, body: &Body, inst: Inst, kind: AttrKind) -> bool {
         self.call_attr_lists(body, inst).any(|list| self.function_attrs(list).has(kind))

@@ -68,7 +68,7 @@ impl Calls {
                     User::Const(label) if matches!(module.constant(label).kind, ConstKind::BlockAddress(..)) => {
                         continue;
                     }
-                    User::Const(_) | User::Global(_) => None,
+                    _ => None,
                 };
                 if let Some(site) = site {
                     calls.incoming[callee].push(site);

@@ -1,6 +1,6 @@
 //! Why implicit arguments cannot be lowered.
 
-use crate::manager::PassError;
+use crate::PassError;
 
 pub(super) type Result<T, E = ImplicitArgError> = std::result::Result<T, E>;
 

@@ -10,7 +10,7 @@ use super::append::NewParams;
 use super::calls::{Calls, Site};
 use super::error::{ImplicitArgError, Result};
 use crate::analysis::GlobalUses;
-use crate::manager::{Context, ModuleAnalysis, ModulePass, PassError, Preserved};
+use crate::{Context, ModuleAnalysis, ModulePass, PassError, Preserved};
 
 /// An intrinsic that is to become a parameter.
 ///

@@ -3,7 +3,7 @@
 use sinter_ir::Module;
 use sinter_spirv::translate::{self, OpenClVersion, Untranslated};
 
-use crate::manager::{Context, ModulePass, PassError, Preserved, RemarkKind};
+use crate::{Context, ModulePass, PassError, Preserved, RemarkKind};
 
 /// Turns calls to OpenCL C's builtins into calls to SPIR-V's, in a module that was compiled from OpenCL C.
 #[derive(Debug, Clone, Copy, Default)]

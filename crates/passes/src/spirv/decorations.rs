@@ -3,7 +3,7 @@
 use sinter_ir::Module;
 use sinter_spirv::igc;
 
-use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved};
+use crate::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved};
 
 /// Turns cache-control decorations into attachments and operands, and host access into an attribute.
 #[derive(Debug, Clone, Default)]

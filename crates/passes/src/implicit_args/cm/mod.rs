@@ -27,7 +27,7 @@ use super::attrs::{edit_attrs, has_string_attr};
 use super::calls::{Calls, Site};
 use super::error::{ImplicitArgError, Result};
 use crate::analysis::GlobalUses;
-use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved};
+use crate::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved};
 
 /// What launches the kernels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]

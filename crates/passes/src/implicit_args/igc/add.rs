@@ -13,7 +13,7 @@ use crate::implicit_args::append::NewParams;
 use crate::implicit_args::attrs::has_string_attr;
 use crate::implicit_args::calls::{Calls, Site};
 use crate::implicit_args::error::{ImplicitArgError, Result};
-use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved};
+use crate::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved};
 
 /// A kernel that only holds the symbol table, and is never started.
 const SYMBOL_TABLE_KERNEL: &str = "Intel_Symbol_Table_Void_Program";

@@ -11,7 +11,7 @@ mod trace;
 pub use add::AddImplicitArgs;
 pub use propagate::PropagateImplicitArgs;
 
-use crate::manager::{PassOptions, PipelineError};
+use crate::{PassOptions, PipelineError};
 
 /// The attribute of functions that are called through the stack, and cannot receive implicit parameters.
 const STACK_CALL: &str = "visaStackCall";

@@ -10,7 +10,7 @@ use crate::analysis::GlobalUses;
 use crate::implicit_args::attrs::{edit_attrs, has_string_attr};
 use crate::implicit_args::calls::Calls;
 use crate::implicit_args::error::{ImplicitArgError, Result};
-use crate::manager::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved, RemarkKind};
+use crate::{Context, ModulePass, PassError, PassOptions, PipelineError, Preserved, RemarkKind};
 
 /// Adds to each function's list in `!igc.functions` all that its callees need.
 #[derive(Debug, Clone, Copy)]

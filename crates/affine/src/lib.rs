@@ -1,0 +1,1 @@
+//! Quasi-affine expressions, integer sets and the Omega test.
