@@ -1,0 +1,268 @@
+//! Whether linear constraints have a solution in the integers, by Pugh's Omega test.
+//!
+//! Equalities are substituted away, and then one variable at a time is projected out of the inequalities. Take
+//! `l + 64*d = m` with `0 <= l, m <= 63` and `d >= 1`. The equality removes `m`, which leaves `l + 64*d <= 63`.
+//! Projecting `l` out against `l >= 0` gives `64*d <= 63`, which rounds to `d <= 0` and contradicts `d >= 1`.
+
+use std::cmp::Ordering;
+
+use crate::interval::gcd;
+
+/// What is known of the solutions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Empty,
+    Inhabited,
+    /// The budget ran out, or a number overflowed.
+    Unknown,
+}
+
+/// Rows of one width, each a constant and then a coefficient for each variable, end to end.
+#[derive(Debug, Clone)]
+pub(crate) struct System {
+    width: usize,
+    zero: Vec<i128>,
+    non_negative: Vec<i128>,
+}
+
+/// A step either leaves a smaller system, or settles the question.
+type Step<T = ()> = Result<T, Verdict>;
+
+/// A variable to project out.
+struct Projection {
+    column: usize,
+    /// Whether every integer point of the projection comes from an integer point.
+    is_exact: bool,
+}
+
+impl System {
+    pub(crate) fn new(variables: usize) -> Self {
+        Self { width: variables + 1, zero: Vec::new(), non_negative: Vec::new() }
+    }
+
+    pub(crate) fn add_zero(&mut self, constant: i128, entries: &[(usize, i128)]) {
+        push_row(&mut self.zero, self.width, constant, entries);
+    }
+
+    pub(crate) fn add_non_negative(&mut self, constant: i128, entries: &[(usize, i128)]) {
+        push_row(&mut self.non_negative, self.width, constant, entries);
+    }
+
+    pub(crate) fn decide(self, budget: &mut usize) -> Verdict {
+        self.reduce(budget).unwrap_or_else(|verdict| verdict)
+    }
+
+    fn rows(&self) -> std::slice::ChunksExact<'_, i128> {
+        self.non_negative.chunks_exact(self.width)
+    }
+
+    fn reduce(mut self, budget: &mut usize) -> Step<Verdict> {
+        loop {
+            spend(budget, 1 + self.rows().len())?;
+            while !self.zero.is_empty() {
+                let row = self.zero.split_off(self.zero.len() - self.width);
+                self.substitute(row)?;
+            }
+            self.tighten()?;
+            if !self.zero.is_empty() {
+                continue;
+            }
+            let Some(Projection { column, is_exact }) = self.easiest_projection() else {
+                return Ok(Verdict::Inhabited);
+            };
+            let real = self.shadow(column, false, budget)?;
+            if is_exact {
+                self = real;
+                continue;
+            }
+            return match real.decide(budget) {
+                Verdict::Inhabited => self.look_closely(column, budget),
+                verdict => Ok(verdict),
+            };
+        }
+    }
+
+    /// A solution lies in the dark shadow, or else close to one of the lower bounds of `column`.
+    fn look_closely(&self, column: usize, budget: &mut usize) -> Step<Verdict> {
+        let stop_unless_empty = |verdict| if verdict == Verdict::Empty { Ok(()) } else { Err(verdict) };
+        stop_unless_empty(self.shadow(column, true, budget)?.decide(budget))?;
+        let largest = self.rows().map(|row| -row[column]).fold(1, i128::max);
+        let farthest = |lower: &[i128]| lower[column] - 1 - (lower[column] + largest - 1) / largest;
+        let splinters = self.rows().filter(|row| row[column] > 0).map(|lower| (lower, farthest(lower)));
+        let mut splinters: Vec<(&[i128], i128)> = splinters.collect();
+        // Trying each value of a narrow band is often far fewer cases.
+        let count = splinters.iter().fold(0, |count: i128, splinter| count.saturating_add(splinter.1 + 1));
+        if let Some(band) = self.narrowest_band().filter(|band| band.1 < count) {
+            splinters = vec![band];
+        }
+        for (row, farthest) in splinters {
+            for distance in 0..=farthest {
+                let mut splinter = Self { zero: row.to_vec(), ..self.clone() };
+                splinter.zero[0] -= distance;
+                stop_unless_empty(splinter.decide(budget))?;
+            }
+        }
+        Ok(Verdict::Empty)
+    }
+
+    /// The row that an opposite one bounds most closely, and the most that it can be. They are neighbours.
+    fn narrowest_band(&self) -> Option<(&[i128], i128)> {
+        let bands = self.rows().zip(self.rows().skip(1)).filter(|(row, next)| compare_directions(row, next).is_eq());
+        bands.map(|(row, next)| (row, row[0] + next[0])).min_by_key(|band| band.1)
+    }
+
+    /// Removes a variable by means of `row = 0`. Changes of variable shrink its coefficients, as in Euclid's
+    /// algorithm, until one is 1.
+    fn substitute(&mut self, mut row: Vec<i128>) -> Step {
+        let divisor = stride(&row);
+        if row[0].checked_rem(divisor).unwrap_or(row[0]) != 0 {
+            return Err(Verdict::Empty);
+        } else if divisor > 1 {
+            row.iter_mut().for_each(|number| *number /= divisor);
+        }
+        let smallest = |row: &[i128]| (1..row.len()).filter(|&at| row[at] != 0).min_by_key(|&at| row[at].abs());
+        while let Some(pivot) = smallest(&row) {
+            let mut change: Vec<i128> = row.iter().map(|number| number / row[pivot]).collect();
+            change[pivot] = (row[pivot].abs() == 1).into();
+            let others = self.zero.chunks_exact_mut(self.width).chain(self.non_negative.chunks_exact_mut(self.width));
+            for other in others.chain([&mut row[..]]).filter(|other| other[pivot] != 0) {
+                let factor = -other[pivot];
+                for (entry, &step) in other.iter_mut().zip(&change).filter(|(_, step)| **step != 0) {
+                    *entry = combine((1, *entry), (factor, step))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Rounds each inequality, keeps the strongest of parallel ones, and turns opposite ones that meet into equalities.
+    fn tighten(&mut self) -> Step {
+        let mut rows: Vec<&[i128]> = Vec::with_capacity(self.non_negative.len() / self.width);
+        for row in self.non_negative.chunks_exact_mut(self.width) {
+            match stride(row) {
+                0 if row[0] < 0 => return Err(Verdict::Empty),
+                0 => continue,
+                1 => {}
+                divisor => row
+                    .iter_mut()
+                    .filter(|number| **number != 0)
+                    .for_each(|number| *number = number.div_euclid(divisor)),
+            }
+            rows.push(row);
+        }
+        rows.sort_unstable_by(|left, right| {
+            compare_directions(left, right).then_with(|| (sign(left), left[0]).cmp(&(sign(right), right[0])))
+        });
+        rows.dedup_by(|weaker, kept| weaker[1..] == kept[1..]);
+        let mut kept = Vec::with_capacity(rows.len() * self.width);
+        for parallel in rows.chunk_by(|left, right| compare_directions(left, right).is_eq()) {
+            match parallel {
+                [upper, lower] if upper[0] + lower[0] < 0 => return Err(Verdict::Empty),
+                [upper, lower] if upper[0] + lower[0] == 0 => self.zero.extend_from_slice(lower),
+                _ => parallel.iter().for_each(|row| kept.extend_from_slice(row)),
+            }
+        }
+        self.non_negative = kept;
+        Ok(())
+    }
+
+    /// An exact projection if there is one, and otherwise the one with the smallest coefficients.
+    fn easiest_projection(&self) -> Option<Projection> {
+        let cost = |column: usize| {
+            let (mut lower, mut upper, mut steepest_lower, mut steepest_upper) = (0_isize, 0_isize, 0, 0);
+            for row in self.rows() {
+                match row[column] {
+                    0 => {}
+                    slope @ 1.. => (lower, steepest_lower) = (lower + 1, slope.max(steepest_lower)),
+                    slope => (upper, steepest_upper) = (upper + 1, (-slope).max(steepest_upper)),
+                }
+            }
+            let steepness = steepest_lower.min(steepest_upper).max(1);
+            (lower + upper > 0).then_some((steepness, lower * upper - lower - upper, column))
+        };
+        (1..self.width)
+            .filter_map(cost)
+            .min()
+            .map(|(steepness, _, column)| Projection { column, is_exact: steepness == 1 })
+    }
+
+    /// The projection without `column`. Above each point of the `dark` one there is sure to be an integer.
+    fn shadow(&self, column: usize, dark: bool, budget: &mut usize) -> Step<Self> {
+        let mut rows = Vec::with_capacity(self.non_negative.len());
+        self.rows().filter(|row| row[column] == 0).for_each(|row| rows.extend_from_slice(row));
+        for lower in self.rows().filter(|row| row[column] > 0) {
+            for upper in self.rows().filter(|row| row[column] < 0) {
+                spend(budget, 1)?;
+                let (below, above, start) = (lower[column], -upper[column], rows.len());
+                for (&low, &high) in lower.iter().zip(upper) {
+                    rows.push(combine((above, low), (below, high))?);
+                }
+                if dark {
+                    rows[start] = combine((1, rows[start]), (1 - below, above - 1))?;
+                }
+            }
+        }
+        Ok(Self { width: self.width, zero: Vec::new(), non_negative: rows })
+    }
+}
+
+fn push_row(rows: &mut Vec<i128>, width: usize, constant: i128, entries: &[(usize, i128)]) {
+    let start = rows.len();
+    rows.resize(start + width, 0);
+    rows[start] = constant;
+    entries.iter().for_each(|&(column, coefficient)| rows[start + 1 + column] += coefficient);
+}
+
+fn spend(budget: &mut usize, rows: usize) -> Step {
+    *budget = budget.checked_sub(rows).ok_or(Verdict::Unknown)?;
+    Ok(())
+}
+
+/// The sign of the first coefficient that has one.
+fn sign(row: &[i128]) -> i128 {
+    row[1..].iter().find(|&&number| number != 0).map_or(0, |number| number.signum())
+}
+
+/// An order in which a row and its opposite are equal, whatever their constants.
+fn compare_directions(left: &[i128], right: &[i128]) -> Ordering {
+    let mut flips = None;
+    for (&own, &other) in left[1..].iter().zip(&right[1..]).filter(|(own, other)| **own != 0 || **other != 0) {
+        let (flip_own, flip_other) = *flips.get_or_insert((own < 0, other < 0));
+        let order = (if flip_own { -own } else { own }).cmp(&if flip_other { -other } else { other });
+        if order.is_ne() {
+            return order;
+        }
+    }
+    Ordering::Equal
+}
+
+fn stride(row: &[i128]) -> i128 {
+    let mut coefficients = row[1..].iter().filter(|&&number| number != 0);
+    coefficients.try_fold(0, |divisor, &number| Some(gcd(number, divisor)).filter(|&divisor| divisor != 1)).unwrap_or(1)
+}
+
+/// The sum of two products. It leaves a few bits spare, so that negating and adding two entries is safe.
+fn combine(left: (i128, i128), right: (i128, i128)) -> Step<i128> {
+    let product = |(factor, number): (i128, i128)| match (i64::try_from(factor), i64::try_from(number)) {
+        (Ok(factor), Ok(number)) => Some(i128::from(factor) * i128::from(number)),
+        _ => factor.checked_mul(number),
+    };
+    let sum = product(left).zip(product(right)).and_then(|(left, right)| left.checked_add(right));
+    sum.filter(|sum| sum.unsigned_abs() < 1 << 124).ok_or(Verdict::Unknown)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_region_with_real_points_but_no_integer_ones_is_empty() {
+        // 27 <= 11x + 13y <= 45 and -10 <= 7x - 9y <= 4.
+        let mut system = System::new(2);
+        for (constant, x, y) in [(-27, 11, 13), (45, -11, -13), (10, 7, -9), (4, -7, 9)] {
+            system.add_non_negative(constant, &[(0, x), (1, y)]);
+        }
+        assert_eq!(system.clone().decide(&mut 10_000), Verdict::Empty);
+        assert_eq!(system.decide(&mut 8), Verdict::Unknown);
+    }
+}

@@ -1,0 +1,211 @@
+//! Whether a set has a point: its operations become linear constraints, and its unions become cases.
+
+use std::cell::Cell;
+
+use crate::formula::{AffineExpr, Atom, Formula, IntegerSet, Operation, Var};
+use crate::interval::Interval;
+use crate::omega::{System, Verdict};
+
+/// Decides emptiness, with a budget for each question. When that runs out, the set counts as not empty.
+#[derive(Debug, Clone)]
+pub struct Solver {
+    budget: usize,
+    exhausted: Cell<usize>,
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self::new(Self::DEFAULT_BUDGET)
+    }
+}
+
+impl Solver {
+    /// Enough for the questions of real kernels, and used up within a few milliseconds.
+    pub const DEFAULT_BUDGET: usize = 50_000;
+
+    /// A solver that looks at no more than `budget` constraints in answering one question.
+    pub fn new(budget: usize) -> Self {
+        Self { budget, exhausted: Cell::new(0) }
+    }
+
+    /// How many questions have used up their budget.
+    pub fn exhausted(&self) -> usize {
+        self.exhausted.get()
+    }
+
+    /// True only if `set` surely has no point.
+    pub fn is_empty(&self, set: &IntegerSet) -> bool {
+        if *set == IntegerSet::EMPTY || *set == IntegerSet::UNIVERSE {
+            return *set == IntegerSet::EMPTY;
+        } else if has_point_in_corner(set) {
+            return false;
+        }
+        let mut case = Case::default();
+        case.assume(set);
+        let verdict = case.decide(&mut { self.budget });
+        self.exhausted.set(self.exhausted.get() + usize::from(verdict == Verdict::Unknown));
+        verdict == Verdict::Empty
+    }
+
+    /// True only if every point of `premise` is surely in `conclusion`.
+    pub fn implies(&self, premise: &IntegerSet, conclusion: &IntegerSet) -> bool {
+        let follows = |part: &IntegerSet| premise.plainly_implies(part) || self.is_empty(&(premise & &!part));
+        conclusion.conjuncts().iter().all(follows)
+    }
+}
+
+/// Most sets that are not empty hold the point where every variable is least, or greatest.
+fn has_point_in_corner(set: &IntegerSet) -> bool {
+    set.contains(&|_| 0) || set.contains(&|var: Var| var.extent() - 1)
+}
+
+/// A constant, and multiples of columns. A column may occur twice.
+#[derive(Debug, Clone, Default)]
+struct SparseRow {
+    constant: i128,
+    entries: Vec<(usize, i128)>,
+}
+
+/// What a column of the system stands for.
+#[derive(Debug, Clone)]
+enum Column {
+    Atom(Atom),
+    /// A quotient serves its remainder too.
+    Quotient(AffineExpr, i128),
+}
+
+/// Constraints that all hold, and unions of which no side has been chosen yet.
+#[derive(Debug, Clone, Default)]
+struct Case {
+    columns: Vec<Column>,
+    zero: Vec<SparseRow>,
+    non_negative: Vec<SparseRow>,
+    unions: Vec<Vec<IntegerSet>>,
+    overflowed: bool,
+}
+
+impl Case {
+    fn assume(&mut self, set: &IntegerSet) {
+        match set.formula() {
+            Formula::NonNegative(expr) => {
+                let row = self.row(expr);
+                self.non_negative.push(row);
+            }
+            Formula::Zero(expr) => {
+                let row = self.row(expr);
+                self.zero.push(row);
+            }
+            Formula::All(sets) => sets.iter().for_each(|set| self.assume(set)),
+            Formula::Any(sets) => self.unions.push(sets.clone()),
+        }
+    }
+
+    fn row(&mut self, expr: &AffineExpr) -> SparseRow {
+        let mut row = SparseRow { constant: expr.offset(), entries: Vec::with_capacity(expr.terms().len()) };
+        for term in expr.terms() {
+            match term.atom.as_operation() {
+                Some(Operation::Div(number, divisor)) => {
+                    row.entries.push((self.quotient(number, *divisor), term.coefficient));
+                }
+                Some(Operation::Mod(number, divisor)) => {
+                    let quotient = self.quotient(number, *divisor);
+                    let remainder = self.remainder(number, *divisor, quotient);
+                    self.add_multiple(&mut row, term.coefficient, &remainder);
+                }
+                _ => row.entries.push((self.column(&term.atom), term.coefficient)),
+            }
+        }
+        row
+    }
+
+    fn add_multiple(&mut self, row: &mut SparseRow, factor: i128, other: &SparseRow) {
+        let mut scaled = |number: i128| {
+            let product = number.checked_mul(factor).filter(|product| product.unsigned_abs() < 1 << 116);
+            self.overflowed |= product.is_none();
+            product.unwrap_or(0)
+        };
+        row.constant += scaled(other.constant);
+        row.entries.extend(other.entries.iter().map(|&(column, coefficient)| (column, scaled(coefficient))));
+    }
+
+    fn remainder(&mut self, number: &AffineExpr, divisor: i128, quotient: usize) -> SparseRow {
+        let mut row = self.row(number);
+        row.entries.push((quotient, -divisor));
+        row
+    }
+
+    fn bound(&mut self, row: SparseRow, bounds: Interval) {
+        let mut room = SparseRow { constant: bounds.most, entries: Vec::new() };
+        self.add_multiple(&mut room, -1, &row);
+        self.non_negative.extend([room, SparseRow { constant: row.constant - bounds.least, ..row }]);
+    }
+
+    fn quotient(&mut self, number: &AffineExpr, divisor: i128) -> usize {
+        let is_it = |column: &Column| matches!(column, Column::Quotient(own, by) if *by == divisor && own == number);
+        self.columns.iter().position(is_it).unwrap_or_else(|| {
+            let column = self.columns.len();
+            self.columns.push(Column::Quotient(number.clone(), divisor));
+            let remainder = self.remainder(number, divisor, column);
+            self.bound(remainder, Interval::new(0, divisor - 1));
+            column
+        })
+    }
+
+    fn column(&mut self, atom: &Atom) -> usize {
+        if let Some(known) = self.columns.iter().position(|column| matches!(column, Column::Atom(own) if own == atom)) {
+            return known;
+        }
+        let column = self.columns.len();
+        self.columns.push(Column::Atom(atom.clone()));
+        self.bound(SparseRow { constant: 0, entries: vec![(column, 1)] }, atom.bounds());
+        let value = || AffineExpr::from(atom.clone());
+        let at_most = IntegerSet::at_most;
+        let definition = match atom.as_operation() {
+            Some(Operation::Min(left, right)) => {
+                at_most(&value(), left)
+                    & at_most(&value(), right)
+                    & (at_most(left, &value()) | at_most(right, &value()))
+            }
+            Some(Operation::Max(left, right)) => {
+                at_most(left, &value())
+                    & at_most(right, &value())
+                    & (at_most(&value(), left) | at_most(&value(), right))
+            }
+            Some(Operation::If(set, within, outside)) => {
+                (set & &IntegerSet::equal(&value(), within)) | (!set & IntegerSet::equal(&value(), outside))
+            }
+            _ => return column,
+        };
+        self.assume(&definition);
+        column
+    }
+
+    fn system(&self) -> System {
+        let mut system = System::new(self.columns.len());
+        for row in &self.zero {
+            system.add_zero(row.constant, &row.entries);
+        }
+        for row in &self.non_negative {
+            system.add_non_negative(row.constant, &row.entries);
+        }
+        system
+    }
+
+    /// The last union is split first, since callers put what they ask about after what they know.
+    fn decide(mut self, budget: &mut usize) -> Verdict {
+        if self.overflowed {
+            return Verdict::Unknown;
+        }
+        let relaxed = self.system().decide(budget);
+        let Some(options) = self.unions.pop().filter(|_| relaxed == Verdict::Inhabited) else { return relaxed };
+        for option in options {
+            let mut case = self.clone();
+            case.assume(&option);
+            match case.decide(budget) {
+                Verdict::Empty => {}
+                verdict => return verdict,
+            }
+        }
+        Verdict::Empty
+    }
+}
