@@ -35,6 +35,15 @@ struct Projection {
     is_exact: bool,
 }
 
+/// The points at which a row is from 0 to `slack`.
+struct Band<'a> {
+    row: &'a [i128],
+    slack: i128,
+}
+
+const MANY_ROWS: usize = 48;
+const FEW_VALUES: i128 = 16;
+
 impl System {
     pub(crate) fn new(variables: usize) -> Self {
         Self { width: variables + 1, zero: Vec::new(), non_negative: Vec::new() }
@@ -70,6 +79,11 @@ impl System {
             let Some(Projection { column, is_exact }) = self.easiest_projection() else {
                 return Ok(Verdict::Inhabited);
             };
+            // Projecting multiplies the rows, and trying each of a few values does not.
+            let is_costly = !is_exact || self.rows().len() > MANY_ROWS;
+            if let Some(band) = self.narrowest_band().filter(|band| is_costly && band.slack < FEW_VALUES) {
+                return self.try_each(&[band], budget);
+            }
             let real = self.shadow(column, false, budget)?;
             if is_exact {
                 self = real;
@@ -83,32 +97,40 @@ impl System {
     }
 
     /// A solution lies in the dark shadow, or else close to one of the lower bounds of `column`.
-    fn look_closely(&self, column: usize, budget: &mut usize) -> Step<Verdict> {
-        let stop_unless_empty = |verdict| if verdict == Verdict::Empty { Ok(()) } else { Err(verdict) };
-        stop_unless_empty(self.shadow(column, true, budget)?.decide(budget))?;
-        let largest = self.rows().map(|row| -row[column]).fold(1, i128::max);
-        let farthest = |lower: &[i128]| lower[column] - 1 - (lower[column] + largest - 1) / largest;
-        let splinters = self.rows().filter(|row| row[column] > 0).map(|lower| (lower, farthest(lower)));
-        let mut splinters: Vec<(&[i128], i128)> = splinters.collect();
-        // Trying each value of a narrow band is often far fewer cases.
-        let count = splinters.iter().fold(0, |count: i128, splinter| count.saturating_add(splinter.1 + 1));
-        if let Some(band) = self.narrowest_band().filter(|band| band.1 < count) {
-            splinters = vec![band];
+    fn look_closely<'a>(&'a self, column: usize, budget: &mut usize) -> Step<Verdict> {
+        match self.shadow(column, true, budget)?.decide(budget) {
+            Verdict::Empty => {}
+            verdict => return Ok(verdict),
         }
-        for (row, farthest) in splinters {
-            for distance in 0..=farthest {
-                let mut splinter = Self { zero: row.to_vec(), ..self.clone() };
-                splinter.zero[0] -= distance;
-                stop_unless_empty(splinter.decide(budget))?;
+        let largest = self.rows().map(|row| -row[column]).fold(1, i128::max);
+        let splinter = |row: &'a [i128]| Band { row, slack: row[column] - 1 - (row[column] + largest - 1) / largest };
+        let splinters: Vec<Band<'_>> = self.rows().filter(|row| row[column] > 0).map(splinter).collect();
+        let count = splinters.iter().fold(0, |count: i128, band| count.saturating_add(band.slack + 1));
+        match self.narrowest_band().filter(|band| band.slack < count) {
+            Some(band) => self.try_each(&[band], budget),
+            None => self.try_each(&splinters, budget),
+        }
+    }
+
+    /// Decides a system whose every solution lies in one of `bands`.
+    fn try_each(&self, bands: &[Band<'_>], budget: &mut usize) -> Step<Verdict> {
+        for band in bands {
+            for value in 0..=band.slack {
+                let mut slice = Self { zero: band.row.to_vec(), ..self.clone() };
+                slice.zero[0] -= value;
+                match slice.decide(budget) {
+                    Verdict::Empty => {}
+                    verdict => return Ok(verdict),
+                }
             }
         }
         Ok(Verdict::Empty)
     }
 
-    /// The row that an opposite one bounds most closely, and the most that it can be. They are neighbours.
-    fn narrowest_band(&self) -> Option<(&[i128], i128)> {
-        let bands = self.rows().zip(self.rows().skip(1)).filter(|(row, next)| compare_directions(row, next).is_eq());
-        bands.map(|(row, next)| (row, row[0] + next[0])).min_by_key(|band| band.1)
+    /// The row that an opposite one bounds most closely. Tightening has made them neighbours.
+    fn narrowest_band(&self) -> Option<Band<'_>> {
+        let pairs = self.rows().zip(self.rows().skip(1)).filter(|(row, next)| compare_directions(row, next).is_eq());
+        pairs.map(|(row, next)| Band { row, slack: row[0] + next[0] }).min_by_key(|band| band.slack)
     }
 
     /// Removes a variable by means of `row = 0`. Changes of variable shrink its coefficients, as in Euclid's

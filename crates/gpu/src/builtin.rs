@@ -1,8 +1,13 @@
-//! The functions through which a kernel learns about its launch or meets other work-items, known by their names.
+//! The functions through which a kernel learns about its launch or meets other work-items.
+//!
+//! Those that depend on nothing but their arguments are in [`Library`](crate::Library).
 
+use sinter_ir::{Body, Func, Inst, Module};
 use sinter_spirv::mangle;
 
+use crate::library::speaks_opencl;
 use crate::query::{Query, Record};
+use crate::target::Target;
 
 /// A function whose meaning depends on the launch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +38,44 @@ fn starts_with_any(name: &str, prefixes: &[&str]) -> bool {
 }
 
 impl Builtin {
-    /// What a function of this name is, whether the name is mangled or not.
+    /// The builtin that `inst` calls.
+    pub fn called_by(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
+        Self::of(module, module.function_under_casts(body.callee(inst)?)?)
+    }
+
+    /// What `func` is, going by its whole signature and the module's target. A defined function is no builtin.
+    pub fn of(module: &Module, func: Func) -> Option<Self> {
+        let symbol = module.global_name(func);
+        let builtin = Self::from_name(symbol).filter(|_| !module.is_defined(func))?;
+        let (target, name) = (Target::from_triple(&module.triple)?, mangle::base_name(symbol));
+        let is_genuine = match name {
+            _ if symbol.starts_with(b"llvm.nvvm.") => target == Target::Nvptx,
+            _ if symbol.starts_with(b"llvm.amdgcn.") => target == Target::Amdgcn,
+            _ if name.unwrap_or(symbol).starts_with(b"__spirv_") => true,
+            None => false,
+            Some(name) => {
+                let params = &symbol[b"_Z".len() + name.len().ilog10() as usize + 1 + name.len()..];
+                match builtin {
+                    Self::Query(query, _) => params == if query.has_axis() { b"j" } else { b"v" },
+                    Self::Barrier => matches!(params, b"j" | b"j12memory_scope"),
+                    Self::SubGroupQuery => params == b"v",
+                    _ => speaks_opencl(module, target),
+                }
+            }
+        };
+        is_genuine.then_some(builtin)
+    }
+
+    /// Whether the collective `func` involves only the sub-group, and not the whole work-group.
+    pub fn stays_in_sub_group(module: &Module, func: Func) -> bool {
+        const WARP: &[&str] =
+            &["shfl.", "vote.", "match.", "redux.", "activemask", "bar.warp.sync", "wmma.", "mma.", "ldmatrix."];
+        let name = module.global_text(func);
+        name.strip_prefix("llvm.nvvm.").is_some_and(|name| starts_with_any(name, WARP))
+            || name.strip_prefix("llvm.amdgcn.").is_some_and(|name| !name.starts_with("s.barrier"))
+    }
+
+    /// What a builtin of this name would be, whether the name is mangled or not. [`Builtin::of`] tells whether it is one.
     pub fn from_name(name: &[u8]) -> Option<Self> {
         let name = str::from_utf8(mangle::base_name(name).unwrap_or(name)).ok()?;
         if let Some(intrinsic) = name.strip_prefix("llvm.nvvm.") {

@@ -1,6 +1,6 @@
 //! Which functions are kernels, and what they demand of a launch.
 
-use sinter_ir::{Attr, AttrKind, Func, Global, Metadata, Module, Node, Type};
+use sinter_ir::{Attr, AttrKind, Func, Global, Metadata, Module, Name, Node, Type};
 
 use crate::target::Target;
 
@@ -10,14 +10,18 @@ fn subject(module: &Module, entry: Node) -> Option<Func> {
 }
 
 impl Target {
+    /// Each key and value that `!nvvm.annotations`, or AMD's like list, has for `func`.
+    #[doc(hidden)]
+    pub fn annotations(self, module: &Module, func: Func) -> impl Iterator<Item = (Name, Metadata)> {
+        let entries = self.annotation_list().and_then(|list| module.named_metadata(list)).unwrap_or_default();
+        let about_func = entries.iter().filter(move |&&entry| subject(module, entry) == Some(func));
+        let pairs = about_func.flat_map(|&entry| module.node(entry).operands[1..].chunks_exact(2));
+        pairs.filter_map(|pair| Some((pair[0]?.as_string()?, pair[1]?)))
+    }
+
     /// The number that the annotation list gives `func` under `key`.
     fn annotation(self, module: &Module, func: Func, key: &str) -> Option<u64> {
-        let entries = module.named_metadata(self.annotation_list()?)?.iter();
-        let about_func = entries.filter(|&&entry| subject(module, entry) == Some(func));
-        let mut pairs = about_func.flat_map(|&entry| module.node(entry).operands[1..].chunks_exact(2));
-        let is_key =
-            |pair: &&[Option<Metadata>]| pair[0].and_then(|word| module.md_as_bytes(word)) == Some(key.as_bytes());
-        module.md_as_u64(pairs.find(is_key)?[1]?)
+        module.md_as_u64(self.annotations(module, func).find(|pair| module.bytes(pair.0) == key.as_bytes())?.1)
     }
 
     /// Whether the host can launch `func`.
@@ -28,8 +32,14 @@ impl Target {
     /// Lists `func` as a kernel in the annotation list, if the target has one.
     #[doc(hidden)]
     pub fn annotate_kernel(self, module: &mut Module, func: Func) {
+        self.annotate(module, func, module.name("kernel"), module.md_int(Type::I32, 1));
+    }
+
+    /// Adds an entry about `func` to the annotation list, if the target has one.
+    #[doc(hidden)]
+    pub fn annotate(self, module: &mut Module, func: Func, key: Name, value: Metadata) {
         if let Some(list) = self.annotation_list() {
-            let entry = module.tuple([func.into(), module.md_string("kernel"), module.md_int(Type::I32, 1)]);
+            let entry = module.tuple([func.into(), Metadata::string(key), value]);
             module.named_metadata_mut(list).push(entry);
         }
     }
@@ -57,14 +67,34 @@ impl Target {
             padded(module.node(node).operands.iter().map(|&size| module.md_as_u64(size?)).collect::<Option<_>>()?)
         };
         let from_attribute = || {
-            let sizes = module.function_attrs(module.function(func).attrs).string(module.find_name("nvvm.reqntid")?)?;
-            padded(module.text(sizes).split(',').map(|size| size.trim().parse().ok()).collect::<Option<_>>()?)
+            let sizes = module.string_attr(func, "nvvm.reqntid")?;
+            padded(sizes.split(',').map(|size| size.trim().parse().ok()).collect::<Option<_>>()?)
         };
         let from_annotations = || {
             let sizes = ["reqntidx", "reqntidy", "reqntidz"].map(|key| self.annotation(module, func, key));
             sizes.iter().any(Option::is_some).then(|| sizes.map(|size| size.unwrap_or(1)))
         };
         from_metadata().or_else(from_attribute).or_else(from_annotations)
+    }
+
+    /// The most work-items that a group of `func` may have, if it is compiled for a limit such as `__launch_bounds__`.
+    pub fn largest_group(self, module: &Module, func: Func) -> Option<u64> {
+        let numbers = |key| -> Option<Vec<u64>> {
+            module.string_attr(func, key)?.split(',').map(|number| number.trim().parse().ok()).collect()
+        };
+        let attached = |key| -> Option<Vec<u64>> {
+            let node = module.node(module.find_attached(module[func].attachments, key)?);
+            node.operands.iter().map(|&size| module.md_as_u64(size?)).collect()
+        };
+        let annotated = ["maxntidx", "maxntidy", "maxntidz"].map(|key| self.annotation(module, func, key));
+        let shapes = [
+            numbers("nvvm.maxntid"),
+            numbers("amdgpu-flat-work-group-size").and_then(|limits| Some(vec![*limits.get(1)?])),
+            attached("max_linear_work_group_size"),
+            attached("max_work_group_size"),
+            annotated.iter().any(Option::is_some).then(|| annotated.into_iter().flatten().collect()),
+        ];
+        shapes.into_iter().flatten().map(|sizes| sizes.into_iter().fold(1, u64::saturating_mul)).min()
     }
 }
 

@@ -25,6 +25,7 @@ mod builtin;
 pub mod collective;
 mod emit;
 mod kernel;
+mod library;
 pub mod plan;
 pub mod ptx;
 mod query;
@@ -34,16 +35,17 @@ mod target;
 
 pub use bind::BindError;
 pub use build::{Array, BuildError, Expr, KernelBuilder, Math, Misuse, Var};
+pub use builtin::Builtin;
 pub use emit::Fences;
 pub use kernel::ParamKind;
+pub use library::{IntegerFunction, Library, Signedness, VectorLayout};
 pub use plan::Plan;
+pub use query::{Query, Record, RecordField};
 pub use range::{NdRange, RangeError};
 pub use target::{Target, UnknownTarget};
 // For sinter's passes and interpreter.
 #[doc(hidden)]
 pub use {
-    builtin::Builtin,
     emit::Builtins,
-    query::{Query, Record, RecordField},
     sites::{Axis, QuerySite, QuerySites},
 };

@@ -40,14 +40,6 @@ pub struct QuerySites {
     pub unclear: Vec<Inst>,
 }
 
-impl Builtin {
-    /// The builtin that `inst` calls. A function that the module defines is no builtin.
-    pub fn called_by(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
-        let callee = module.strip_const_casts(body.callee(inst)?.as_const()?).as_global()?;
-        Self::from_name(module.global_name(callee)).filter(|_| !module.is_defined(callee))
-    }
-}
-
 impl Record {
     /// What `global` is, if it is a variable such as `@__spirv_BuiltInWorkgroupId`.
     pub fn of_variable(module: &Module, global: Global) -> Option<Self> {
