@@ -7,6 +7,7 @@ use sinter_passes::analysis::CallGraph;
 use sinter_passes::fusion::{FuseOptions, Fusion, Reach, fuse};
 
 use crate::failure::Failure;
+use crate::output::Role;
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
+    let inputs =
+        [Role { holds: "the module", path: Some(&args.input) }, Role { holds: "the plan", path: args.plan.as_deref() }];
+    output::check_places(&inputs, &[Role { holds: "the graph", path: Some(&args.output) }])?;
     let mut module = input::load_module(&args.input, &Default::default())?;
     let lines = if let Some(path) = &args.plan {
         let fusion = fuse(&mut module, &input::load_plan(path)?, &FuseOptions::default());

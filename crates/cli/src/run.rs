@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
-use sinter_gpu::Plan;
 use sinter_gpu::plan::{Scalar, ScalarType};
-use sinter_interp::{Fault, Interpreter, Options, Outcome, RunError};
-use sinter_ir::Module;
+use sinter_interp::{Fault, Interpreter, Mismatch, Options, RunError, Workload, compare};
 
 use crate::failure::{Failure, say};
 use crate::{input, output};
@@ -41,14 +39,38 @@ pub(crate) struct Limits {
     /// Stop the interpreter if it needs more memory than this
     #[arg(long, value_name = "MIB", default_value_t = Options::default().memory_limit >> 20)]
     max_memory: u64,
+
+    /// The interpreter's sub-group size for SPIR kernels that require none
+    #[arg(long, value_name = "N", default_value_t = Options::default().sub_group_size)]
+    sub_group_size: u64,
 }
 
 impl Limits {
-    pub(crate) fn run(&self, module: &Module, plan: &Plan, detect_races: bool) -> Result<Outcome, String> {
-        let memory_limit = self.max_memory.saturating_mul(1 << 20);
+    fn options(&self) -> Options {
         let mut options = Options::default();
-        (options.detect_races, options.step_limit, options.memory_limit) = (detect_races, self.max_steps, memory_limit);
-        Interpreter::new(module, options).run(plan).map_err(|error| explain(&error))
+        (options.step_limit, options.memory_limit) = (self.max_steps, self.max_memory.saturating_mul(1 << 20));
+        options.sub_group_size = self.sub_group_size;
+        options
+    }
+
+    /// `fuse --check`
+    pub(crate) fn check(&self, original: Workload<'_>, fused: Workload<'_>) -> Result<(), Failure> {
+        let comparison =
+            compare(original, fused, self.options()).map_err(|mismatch| Failure::error(describe(&mismatch)))?;
+        say("checked: neither plan has a race, and both leave the same buffers");
+        if !comparison.unvaried.is_empty() {
+            let names = comparison.unvaried.join("`, `");
+            say(format_args!("note: `{names}` started only as `init` says; the plan fails with other contents there"));
+        }
+        Ok(())
+    }
+}
+
+fn describe(mismatch: &Mismatch) -> String {
+    match mismatch {
+        Mismatch::OriginalFails(error) => format!("the plan fails before it is fused: {}", explain(error)),
+        Mismatch::Fails(error) => format!("the fused plan fails: {}", explain(error)),
+        other => format!("the fused plan is wrong: {other}"),
     }
 }
 
@@ -63,7 +85,9 @@ fn explain(error: &RunError) -> String {
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let module = input::load_module(&args.input, &sinter_parser::Options::default())?;
     let plan = input::load_plan(&args.plan)?;
-    let outcome = args.limits.run(&module, &plan, !args.no_races).map_err(Failure::error)?;
+    let mut options = args.limits.options();
+    options.detect_races = !args.no_races;
+    let outcome = Interpreter::new(&module, options).run(&plan).map_err(|error| Failure::error(explain(&error)))?;
 
     let mut buffers = Map::new();
     for (name, contents) in &outcome.buffers {

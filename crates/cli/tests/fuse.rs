@@ -66,3 +66,36 @@ fn graphs_show_launches_calls_and_blocks() {
     assert!(graph(&["--cfg", "decode"]).unwrap().contains("%sample = sitofp i16 %raw to float\\l"));
     assert!(graph(&["--cfg", "decod"]).unwrap_err().ends_with("did you mean `decode`?\n"));
 }
+
+#[test]
+#[cfg(unix)]
+fn outputs_that_collide_are_refused_before_anything_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    fs::copy(KERNELS, path("k.ll")).unwrap();
+    fs::copy(PLAN, path("plan.json")).unwrap();
+    std::os::unix::fs::symlink("new.ll", path("link")).unwrap();
+    std::os::unix::fs::symlink(".", path("here")).unwrap();
+    let fuse = |options: &str| {
+        sinter(folder.path(), &["fuse", "k.ll", "plan.json"].into_iter().chain(options.split(' ')).collect::<Vec<_>>())
+    };
+    for (options, message) in [
+        ("-o new.ll --plan-out ./new.ll", "the module and the plan cannot both go to ./new.ll"),
+        ("-o new.ll --plan-out link", "the module and the plan cannot both go to link"),
+        ("-o k.ll --plan-out here/k.ll", "the module and the plan cannot both go to here/k.ll"),
+        ("-o /dev/fd/1 --plan-out -", "the module and the plan cannot both go to standard output"),
+        ("-o here/plan.json", "the module cannot go to here/plan.json, which the plan is read from"),
+        ("--plan-out k.ll", "the plan cannot go to k.ll, which the module is read from"),
+        ("-o k.ll --plan-out new.json/", "cannot write new.json/: is a directory"),
+        ("-o k.ll --plan-out here", "cannot write here: is a directory"),
+    ] {
+        assert_eq!(fuse(options), Err(format!("error: {message}\n")));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
+        assert_eq!(fs::read(path("k.ll")).unwrap(), fs::read(KERNELS).unwrap());
+    }
+    assert!(sinter(folder.path(), &["graph", "k.ll", "--calls", "-o", "k.ll"]).is_err());
+
+    fuse("-o link --plan-out plan.json").unwrap();
+    assert!(path("link").is_symlink());
+    assert_eq!(sinter(folder.path(), &["run", "new.ll", "plan.json"]), sinter(folder.path(), &["run", KERNELS, PLAN]));
+}

@@ -5,12 +5,14 @@
 
 use std::sync::Arc;
 
+use sinter_gpu::collective::{Collective, SubGroupQuery};
 use sinter_gpu::{Query, Record};
 use sinter_ir::{BinaryOp, Flags, FloatPredicate, Func, Global, Inst, Int, IntPredicate, SideTable, Type};
 use smallvec::SmallVec;
 
 use crate::error::{AccessKind, Fault};
 use crate::lane::Lane;
+use crate::object::Sharing;
 use crate::real::Real;
 
 /// A register, counted from the start of its frame.
@@ -63,7 +65,54 @@ pub(crate) struct Advance {
     pub(crate) inbounds: bool,
 }
 
+/// A position in [`Program::loops`].
+#[derive(Clone, Copy)]
+pub(crate) struct LoopId(pub(crate) u32);
+
+/// Where a block lies in its function.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Point {
+    /// Its position in reverse postorder.
+    pub(crate) rank: u32,
+    /// The smallest loop that holds it.
+    pub(crate) innermost: Option<LoopId>,
+}
+
+pub(crate) struct CountedLoop {
+    /// Where its header lies, seen from outside the loop.
+    pub(crate) header: Point,
+    /// The register that counts its iterations since it was entered.
+    pub(crate) counter: Slot,
+}
+
+/// A scalar or vector argument of a [`Meeting`], with one slot for each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Operand {
+    pub(crate) slot: Slot,
+    pub(crate) lanes: u32,
+    pub(crate) width: u8,
+    /// The format, if it is a float.
+    pub(crate) real: Option<Real>,
+}
+
+impl Operand {
+    pub(crate) fn slots(self) -> std::ops::Range<usize> {
+        self.slot as usize..(self.slot + self.lanes) as usize
+    }
+}
+
+/// A call of a barrier or a collective.
+pub(crate) struct Meeting {
+    pub(crate) collective: Collective,
+    pub(crate) arguments: Vec<Operand>,
+    /// The first slot of the result, and the width of each.
+    pub(crate) result: Slot,
+    pub(crate) result_widths: Vec<u8>,
+    pub(crate) point: Point,
+}
+
 pub(crate) struct CallSite {
+    pub(crate) point: Point,
     pub(crate) callee: Slot,
     /// The function type of the call.
     pub(crate) ty: Type,
@@ -75,7 +124,11 @@ pub(crate) struct CallSite {
 pub(crate) enum Step {
     Copy { to: Slot, from: Slot },
     Int { op: BinaryOp, flags: Flags, width: u8, to: Slot, left: Slot, right: Slot },
-    Float { op: BinaryOp, flags: Flags, real: Real, to: Slot, left: Slot, right: Slot },
+    // One that is part of a builtin is no instruction, and a compiler does not see it.
+    Float { op: BinaryOp, flags: Flags, real: Real, is_instruction: bool, to: Slot, left: Slot, right: Slot },
+    Negate { flags: Flags, real: Real, to: Slot, from: Slot },
+    // A copy, across which nothing may be contracted or reassociated.
+    FixRounding { to: Slot, from: Slot },
     ICmp { predicate: IntPredicate, flags: Flags, width: u8, to: Slot, left: Slot, right: Slot },
     FCmp { predicate: FloatPredicate, flags: Flags, real: Real, to: Slot, left: Slot, right: Slot },
     Resize { to: Slot, from: Slot, widths: (u8, u8), is_signed: bool, flags: Flags },
@@ -88,6 +141,7 @@ pub(crate) enum Step {
     Advance { to: Slot, from: Slot, by: Advance },
     // Gives an address that came from an integer the origin of the object that lies there.
     Locate(Slot),
+    IsIn { to: Slot, pointer: Slot, sharing: Sharing },
     Alloca { to: Slot, count: Slot, size: u64, align: u64 },
     Load { transfer: Transfer, is_pointer: bool },
     Store(Transfer),
@@ -105,8 +159,11 @@ pub(crate) enum Step {
     Call(Box<CallSite>),
     Return { first: Slot, count: u32 },
     Query { to: Slot, width: u8, query: Query, axis: Slot },
-    // The slot holds OpenCL's fence flags.
-    Barrier(Slot),
+    // Gives `width` bits of the answer, from bit `shift` on.
+    AskSubGroup { to: Slot, width: u8, query: SubGroupQuery, shift: u32 },
+    Meet(Box<Meeting>),
+    // Ends the work-item, however deep its calls are.
+    Exit,
     RequireDefined(Slot, &'static str),
     Require(Slot, &'static str),
     Fail(Box<Fault>),
@@ -130,6 +187,10 @@ pub(crate) struct Program {
     pub(crate) addresses: SideTable<Global, Option<Lane>>,
     /// The memory in which a launch describes itself.
     pub(crate) records: Vec<(Record, Lane)>,
+    pub(crate) sub_group_variables: Vec<(SubGroupQuery, Lane)>,
+    pub(crate) loops: Vec<CountedLoop>,
+    /// What all `extern __shared__` arrays are. It is one of the local variables, and each launch gives it its size.
+    pub(crate) dynamic_local: Option<Lane>,
     /// The variables that each work-group has for itself.
     pub(crate) local_variables: Vec<Lane>,
 }

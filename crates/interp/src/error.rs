@@ -73,6 +73,10 @@ pub enum Fault {
     Race { object: String, offset: u64, kind: AccessKind, earlier_kind: AccessKind, earlier: Box<Location> },
     #[error("only part of a work-group reaches this barrier")]
     DivergentBarrier { other: Box<Location> },
+    #[error("only some of the work-items that are waited for reach this collective or sub-group barrier")]
+    DivergentCollective { other: Box<Location> },
+    #[error("work-items reach this barrier or collective in different iterations of a loop")]
+    DivergentIteration { other: Box<Location> },
     #[error("the program did not finish within {0} steps")]
     StepLimit(u64),
     #[error("the run needs more than {0} bytes of memory")]
@@ -131,7 +135,9 @@ impl fmt::Display for RunError {
         }
         match &*self.fault {
             Fault::Race { earlier, .. } => write!(f, "\n  earlier: {earlier}"),
-            Fault::DivergentBarrier { other } => write!(f, "\n  other:   {other}"),
+            Fault::DivergentBarrier { other }
+            | Fault::DivergentCollective { other }
+            | Fault::DivergentIteration { other } => write!(f, "\n  other:   {other}"),
             _ => Ok(()),
         }
     }

@@ -1,14 +1,16 @@
 //! The entry points: calling a function and running a plan.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
 use sinter_gpu::Plan;
 use sinter_ir::{Func, Global, Module};
 
 use crate::code::{Pc, Program};
-use crate::error::{Fault, RunError, unsupported};
+use crate::contraction::Joins;
+use crate::error::{Fault, Location, RunError, unsupported};
 use crate::host::{Externals, Host};
 use crate::lane::Lane;
-use crate::launch::Launcher;
+use crate::launch::{self, Buffers};
 use crate::machine::Machine;
 use crate::memory::{Memory, Site};
 use crate::object::{Role, Sharing};
@@ -26,12 +28,22 @@ pub struct Options {
     pub step_limit: u64,
     /// The most bytes for buffers, variables, stacks and the history that finds races.
     pub memory_limit: u64,
+    /// The size of a sub-group where a SPIR kernel requires none: a power of two, up to 128.
+    pub sub_group_size: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { detect_races: true, step_limit: 4_000_000_000, memory_limit: 2 << 30 }
+        Self { detect_races: true, step_limit: 4_000_000_000, memory_limit: 2 << 30, sub_group_size: 16 }
     }
+}
+
+/// What a run shows to [`compare`](crate::compare()).
+pub(crate) struct Observation {
+    pub(crate) outcome: Outcome,
+    /// The buffers of which it read a byte that it had not written.
+    pub(crate) inputs: BTreeSet<String>,
+    pub(crate) steps: u64,
 }
 
 /// Runs the functions of one module, which must be [valid](Module::verify). Globals keep their values between runs.
@@ -120,10 +132,18 @@ impl<'a> Interpreter<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn run(&mut self, plan: &Plan) -> Result<Outcome, RunError> {
+        self.observe(plan, None).map(|observation| observation.outcome)
+    }
+
+    pub(crate) fn location(&self, pc: Pc) -> Option<Location> {
+        Site { module: self.module, program: &self.program, pc }.location(pc)
+    }
+
+    pub(crate) fn observe(&mut self, plan: &Plan, joins: Option<&mut Joins>) -> Result<Observation, RunError> {
         let kernels = plan.bind(self.module).map_err(Fault::from)?;
         kernels.iter().try_for_each(|&kernel| self.prepare(kernel.into()).map(drop))?;
-        let mut buffers = FxHashMap::default();
-        let outcome = self.run_on(plan, &kernels, &mut buffers);
+        let mut buffers = Buffers::default();
+        let outcome = self.run_on(plan, &kernels, &mut buffers, joins);
         plan.buffers.names().filter_map(|name| buffers.get(name)).for_each(|&buffer| self.memory.free(buffer));
         outcome
     }
@@ -132,26 +152,42 @@ impl<'a> Interpreter<'a> {
         &mut self,
         plan: &'p Plan,
         kernels: &[Func],
-        buffers: &mut FxHashMap<&'p str, Lane>,
-    ) -> Result<Outcome, RunError> {
+        buffers: &mut Buffers<'p>,
+        joins: Option<&mut Joins>,
+    ) -> Result<Observation, RunError> {
         for (name, buffer) in plan.buffers.iter() {
             let (role, fill) = (Role::Named(format!("the buffer `{name}`")), || buffer.initial_contents().ok());
             buffers.insert(name, self.memory.provide((buffer.byte_size(), 1), role, Sharing::Global, fill)?);
         }
-        let detect_races = self.options.detect_races;
-        let mut machine = self.machine();
+        let options = self.options;
+        let mut machine = Machine { joins, ..self.machine() };
         for (index, launch) in plan.launches.iter().zip(kernels.iter().copied()).enumerate() {
-            let result = Launcher::run(&mut machine, launch, buffers, detect_races);
+            if let Some(joins) = &mut machine.joins {
+                joins.launch = index;
+            }
+            let result = launch::run(&mut machine, launch, buffers, &options);
             result.map_err(|error| RunError { launch: Some(index), ..error })?;
         }
+        let steps = machine.steps;
+        let inputs = plan.buffers.names().filter(|name| self.memory.object_mut(buffers[name]).is_input);
+        let inputs = inputs.map(str::to_owned).collect();
         let kept = plan.buffers.iter().filter(|(_, buffer)| !buffer.temp);
         let contents = kept.map(|(name, _)| (name.to_owned(), self.memory.object_mut(buffers[name]).contents()));
-        Ok(Outcome { buffers: contents.collect() })
+        Ok(Observation { outcome: Outcome { buffers: contents.collect() }, inputs, steps })
     }
 
     fn machine(&mut self) -> Machine<'_, 'a> {
         let Self { module, program, memory, externals, options, .. } = self;
-        Machine { module, program, memory, externals, place: None, step_limit: options.step_limit, steps: 0 }
+        Machine {
+            module,
+            program,
+            memory,
+            externals,
+            place: None,
+            joins: None,
+            step_limit: options.step_limit,
+            steps: 0,
+        }
     }
 
     /// Lowers and initialises all that `root` can reach, and returns its address.

@@ -2,6 +2,7 @@
 
 use sinter_ir::Int;
 
+use crate::contraction::Freedom;
 use crate::error::{Fault, Result};
 
 /// Which object a pointer was derived from; see [`Memory`](crate::memory::Memory). The top bit is never set.
@@ -18,6 +19,7 @@ pub(crate) struct Lane {
     pub(crate) unknown: u64,
     pub(crate) origin: Origin,
     pub(crate) poison: bool,
+    pub(crate) freedom: Freedom,
 }
 
 /// The low `width` bits, for a width from 1 to 64.
@@ -37,7 +39,8 @@ pub(crate) fn limb_widths(width: u32) -> impl Iterator<Item = u8> + Clone {
 }
 
 impl Lane {
-    pub(crate) const POISON: Self = Self { bits: 0, unknown: 0, origin: NOWHERE, poison: true };
+    pub(crate) const POISON: Self =
+        Self { bits: 0, unknown: 0, origin: NOWHERE, poison: true, freedom: Freedom::empty() };
 
     #[inline]
     pub(crate) fn of(bits: u64) -> Self {
@@ -47,6 +50,11 @@ impl Lane {
     #[inline]
     pub(crate) fn undef(width: u8) -> Self {
         Self { unknown: mask(width), ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn with_unknown_freedom(self) -> Self {
+        Self { freedom: Freedom::empty(), ..self }
     }
 
     #[inline]

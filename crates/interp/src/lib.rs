@@ -1,7 +1,8 @@
 //! An interpreter for functions and GPU launch plans, which reports races and undefined behaviour.
 //!
 //! Each function is lowered once to scalar steps on a flat register file. Work-groups run one after another, and the
-//! work-items of a group take turns from barrier to barrier, so a run is deterministic.
+//! work-items of a group take turns between barriers and collectives, so a run is deterministic. [`compare()`] holds a
+//! transformed plan against its original.
 //!
 //! ```
 //! use sinter_interp::{Interpreter, Options, Val};
@@ -15,6 +16,8 @@
 
 mod builtins;
 mod code;
+mod compare;
+mod contraction;
 mod error;
 mod host;
 mod interpreter;
@@ -29,8 +32,10 @@ mod race;
 mod real;
 mod scalar;
 mod shape;
+mod thread;
 mod value;
 
+pub use compare::{Comparison, Mismatch, Workload, compare};
 pub use error::{AccessKind, Fault, Location, RunError};
 pub use host::Host;
 pub use interpreter::{Interpreter, Options};

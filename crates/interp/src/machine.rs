@@ -1,10 +1,12 @@
 //! Running steps. Calls push frames of the machine's own, so the program cannot overflow the host's stack.
 
 use sinter_gpu::NdRange;
+use sinter_gpu::collective::SubGroupQuery;
 use sinter_ir::{Func, Int, Module, Type};
 use smallvec::SmallVec;
 
 use crate::code::{Advance, Apply, CallSite, Pc, Program, Routine, Slot, Step, Transfer};
+use crate::contraction::{Freedom, Joins, Operation};
 use crate::error::{AccessKind, Fault, Result, RunError, unsupported};
 use crate::host::{Externals, Host};
 use crate::lane::{Lane, NOWHERE, limb_widths, mask, signed};
@@ -12,49 +14,14 @@ use crate::memory::{Memory, Site};
 use crate::object::{Role, Sharing};
 use crate::scalar;
 use crate::shape::{lane_count, lane_widths};
+use crate::thread::{Frame, Thread};
 use crate::value::Val;
-
-struct Frame {
-    /// Its registers are `base..end` of the thread's.
-    base: usize,
-    end: usize,
-    /// How many stack objects its callers have.
-    stack_len: usize,
-    /// Where the caller goes on, and where in the thread's registers it wants the result.
-    return_to: Pc,
-    result: usize,
-}
-
-impl Frame {
-    fn cost(&self) -> u64 {
-        ((self.end - self.base) * size_of::<Lane>() + size_of::<Self>()) as u64
-    }
-}
-
-/// A work-item, or a call from the host.
-#[derive(Default)]
-pub(crate) struct Thread {
-    /// The step that it is at, or stopped at.
-    pub(crate) pc: Pc,
-    /// After the last return, the result is at the start.
-    pub(crate) registers: Vec<Lane>,
-    frames: Vec<Frame>,
-    stack: Vec<Lane>,
-}
-
-impl Thread {
-    /// Whether both came to the same step through the same calls.
-    pub(crate) fn is_beside(&self, other: &Self) -> bool {
-        let calls = |frame: &Frame| frame.return_to;
-        self.pc == other.pc && self.frames.iter().map(calls).eq(other.frames.iter().map(calls))
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pause {
     Finished,
-    /// With OpenCL's fence flags.
-    Barrier(u64),
+    /// At a barrier or a collective.
+    Waiting,
 }
 
 /// Where the running work-item is in its launch.
@@ -62,7 +29,21 @@ pub(crate) enum Pause {
 pub(crate) struct Place {
     pub(crate) range: NdRange,
     pub(crate) local: [u64; 3],
+    /// The size of a whole sub-group.
+    pub(crate) sub_group: u64,
     pub(crate) position: [u64; 3],
+    /// The linear local id.
+    pub(crate) item: u64,
+}
+
+impl Place {
+    pub(crate) fn group_size(&self) -> u64 {
+        self.local.iter().product()
+    }
+
+    pub(crate) fn answer(&self, query: SubGroupQuery) -> u128 {
+        query.answer(self.item, self.group_size(), self.sub_group)
+    }
 }
 
 pub(crate) struct Machine<'a, 'e> {
@@ -71,6 +52,8 @@ pub(crate) struct Machine<'a, 'e> {
     pub(crate) memory: &'a mut Memory,
     pub(crate) externals: &'a mut Externals<'e>,
     pub(crate) place: Option<Place>,
+    /// Only a run that is compared follows the freedom of floats, and notes what was read before it was written.
+    pub(crate) joins: Option<&'a mut Joins>,
     pub(crate) step_limit: u64,
     pub(crate) steps: u64,
 }
@@ -87,7 +70,7 @@ impl<'a> Machine<'a, '_> {
         self.abandon(&mut thread);
         let fault = match paused {
             Ok(Pause::Finished) => return Ok(thread),
-            Ok(Pause::Barrier(_)) => unsupported("barriers outside a launch"),
+            Ok(Pause::Waiting) => unsupported("barriers and collectives outside a launch"),
             Err(fault) => fault,
         };
         Err(RunError { fault, at: self.site(0).location(thread.pc).map(Box::new), launch: None })
@@ -120,15 +103,15 @@ impl<'a> Machine<'a, '_> {
         Ok(base)
     }
 
-    /// Runs until the thread finishes or comes to a barrier, where its `pc` stays.
+    /// Runs until the thread finishes or comes to a meeting, where its `pc` stays.
     pub(crate) fn resume(&mut self, thread: &mut Thread) -> Result<Pause> {
         while let Some(&Frame { base, stack_len, return_to, result, .. }) = thread.frames.last() {
             self.run_frame(&mut thread.pc, &mut thread.registers[base..], &mut thread.stack, stack_len)?;
             match &self.program.steps[thread.pc as usize] {
                 Step::Call(call) => self.call(thread, base, call)?,
-                &Step::Barrier(flags) => {
-                    return thread.registers[base + flags as usize].decide("a barrier's flags").map(Pause::Barrier);
-                }
+                Step::Meet(_) => return Ok(Pause::Waiting),
+                Step::Exit if self.place.is_none() => return Err(unsupported("ending a work-item outside a launch")),
+                Step::Exit => self.abandon(thread),
                 &Step::Return { first, count } => {
                     let first = base + first as usize;
                     thread.registers.copy_within(first..first + count as usize, result);
@@ -138,10 +121,20 @@ impl<'a> Machine<'a, '_> {
                         thread.pc = return_to;
                     }
                 }
-                _ => unreachable!("a frame is left only by a call, a return or a barrier"),
+                _ => unreachable!("a frame is left only by a call, a return or a meeting"),
             }
         }
         Ok(Pause::Finished)
+    }
+
+    fn place(&self) -> Result<&Place> {
+        self.place.as_ref().ok_or_else(|| unsupported("work-item functions outside a launch"))
+    }
+
+    /// The running turn, if this run is one that is compared.
+    #[inline]
+    fn observed_turn(&self) -> Option<u32> {
+        self.joins.is_some().then_some(self.memory.turn)
     }
 
     #[inline]
@@ -150,7 +143,7 @@ impl<'a> Machine<'a, '_> {
         if self.steps > self.step_limit { Err(Fault::StepLimit(self.step_limit).into()) } else { Ok(()) }
     }
 
-    /// Runs up to the next call, return or barrier. The frame's own stack objects start at `stack_len`.
+    /// Runs up to the next call, return or meeting. The frame's own stack objects start at `stack_len`.
     fn run_frame(
         &mut self,
         pc: &mut Pc,
@@ -168,9 +161,17 @@ impl<'a> Machine<'a, '_> {
                 Step::Int { op, flags, width, to, left, right } => {
                     (to, scalar::int(op, flags, width, get(left), get(right))?)
                 }
-                Step::Float { op, flags, real, to, left, right } => {
-                    (to, scalar::float(op, flags, real, get(left), get(right)))
+                Step::Float { op, flags, real, is_instruction, to, left, right } => {
+                    let mut lane = scalar::float(op, flags, real, get(left), get(right));
+                    if let Some(joins) = self.joins.as_mut().filter(|_| is_instruction) {
+                        let operation = Operation { op, flags, real, operands: [get(left), get(right)] };
+                        joins.observe(&operation, at);
+                        lane.freedom = operation.freedom(lane.bits);
+                    }
+                    (to, lane)
                 }
+                Step::Negate { flags, real, to, from } => (to, scalar::negate(flags, real, get(from))),
+                Step::FixRounding { to, from } => (to, Lane { freedom: Freedom::FIXED, ..get(from) }),
                 Step::ICmp { predicate, flags, width, to, left, right } => {
                     (to, scalar::icmp(predicate, flags, width, get(left), get(right)))
                 }
@@ -187,6 +188,11 @@ impl<'a> Machine<'a, '_> {
                 Step::Splice { to, from, shifts, len } => (to, splice(get(to), get(from), shifts, len)),
                 Step::Advance { to, from, by } => (to, self.advance(get(from), get(by.index), by)),
                 Step::Locate(slot) => (slot, self.locate(get(slot))),
+                Step::IsIn { to, pointer, sharing } => {
+                    get(pointer).decide("a pointer whose address space is asked for")?;
+                    let object = self.memory.object(get(pointer));
+                    (to, Lane::of(object.is_some_and(|object| object.sharing == sharing).into()))
+                }
                 Step::Load { transfer, is_pointer } => {
                     (transfer.value, self.load(at, transfer, get(transfer.pointer), is_pointer)?)
                 }
@@ -199,10 +205,12 @@ impl<'a> Machine<'a, '_> {
                 }
                 Step::StackSave(to) => (to, Lane::of(stack.len() as u64)),
                 Step::Query { to, width, query, axis } => {
-                    let place =
-                        self.place.as_ref().ok_or_else(|| unsupported("work-item functions outside a launch"))?;
+                    let place = self.place()?;
                     let axis = get(axis).decide("the dimension of a work-item function")?;
                     (to, Lane::of(query.answer(axis, &place.range, place.local, place.position) & mask(width)))
+                }
+                Step::AskSubGroup { to, width, query, shift } => {
+                    (to, Lane::of(self.place()?.answer(query).unbounded_shr(shift) as u64 & mask(width)))
                 }
                 Step::Jump(target) => {
                     *pc = target;
@@ -217,7 +225,7 @@ impl<'a> Machine<'a, '_> {
                     *pc = cases.binary_search_by_key(&value, |case| case.0).map_or(default, |found| cases[found].1);
                     continue;
                 }
-                Step::Call(_) | Step::Return { .. } | Step::Barrier(_) => return Ok(()),
+                Step::Call(_) | Step::Return { .. } | Step::Meet(_) | Step::Exit => return Ok(()),
                 ref step => {
                     self.effect(at, step, registers, stack, stack_len)?;
                     *pc += 1;
@@ -232,29 +240,28 @@ impl<'a> Machine<'a, '_> {
     /// Runs a step that does not simply give one lane.
     #[inline]
     fn effect(&mut self, pc: Pc, step: &Step, registers: &mut [Lane], stack: &mut Vec<Lane>, own: usize) -> Result<()> {
-        let (get, site) = (|slot: Slot| registers[slot as usize], self.site(pc));
+        let (get, site, turn) = (|slot: Slot| registers[slot as usize], self.site(pc), self.observed_turn());
         match *step {
             Step::Store(Transfer { value, pointer, offset, align_mask, width, kind }) => {
                 let part = (offset.into(), width.div_ceil(8).into());
                 let (object, range) = self.memory.access(site, kind, get(pointer), part, align_mask.into())?;
+                if let Some(turn) = turn {
+                    object.note_write(range.clone(), get(value).freedom, turn);
+                }
                 object.store(range, get(value));
             }
             Step::Apply(ref formula) => apply(formula, registers),
             Step::Memmove { to, from, len, may_overlap } => {
                 if let len @ 1.. = get(len).decide("the length of a copy")? {
-                    let (object, range) = self.memory.access(site, AccessKind::Read, get(from), (0, len), 0)?;
-                    let bytes = object.cut(range);
-                    let (object, range) = self.memory.access(site, AccessKind::Write, get(to), (0, len), 0)?;
-                    if !may_overlap && (1..len).contains(&get(to).bits.abs_diff(get(from).bits)) {
-                        return Err(Fault::Undefined("a `memcpy` whose source and destination overlap").into());
-                    }
-                    object.paste(range, &bytes);
-                    self.count(len / BYTES_PER_STEP)?;
+                    self.copy_bytes(pc, [get(to), get(from)], len, may_overlap)?;
                 }
             }
             Step::Memset { to, byte, len } => {
                 if let len @ 1.. = get(len).decide("the length of a `memset`")? {
                     let (object, range) = self.memory.access(site, AccessKind::Write, get(to), (0, len), 0)?;
+                    if let Some(turn) = turn {
+                        object.note_write(range.clone(), Freedom::empty(), turn);
+                    }
                     range.for_each(|at| object.store(at..at + 1, get(byte)));
                     self.count(len)?;
                 }
@@ -285,9 +292,29 @@ impl<'a> Machine<'a, '_> {
     #[inline]
     fn load(&mut self, pc: Pc, transfer: Transfer, pointer: Lane, is_pointer: bool) -> Result<Lane> {
         let (site, part) = (self.site(pc), (transfer.offset.into(), transfer.width.div_ceil(8).into()));
+        let turn = self.observed_turn();
         let (object, range) = self.memory.access(site, transfer.kind, pointer, part, transfer.align_mask.into())?;
-        let lane = object.load(range, transfer.width);
+        let mut lane = object.load(range.clone(), transfer.width);
+        if let Some(turn) = turn {
+            lane.freedom = object.note_read(range, turn);
+        }
         Ok(if is_pointer && lane.origin == NOWHERE { self.locate(lane) } else { lane })
+    }
+
+    fn copy_bytes(&mut self, pc: Pc, [to, from]: [Lane; 2], len: u64, may_overlap: bool) -> Result<()> {
+        let (site, turn) = (self.site(pc), self.observed_turn());
+        let (object, range) = self.memory.access(site, AccessKind::Read, from, (0, len), 0)?;
+        let bytes = object.cut(range.clone());
+        let freedoms: Vec<Freedom> = range.map_while(|at| Some(object.note_read(at..at + 1, turn?))).collect();
+        let (object, range) = self.memory.access(site, AccessKind::Write, to, (0, len), 0)?;
+        if !may_overlap && (1..len).contains(&to.bits.abs_diff(from.bits)) {
+            return Err(Fault::Undefined("a `memcpy` whose source and destination overlap").into());
+        }
+        if let Some(turn) = turn {
+            range.clone().zip(freedoms).for_each(|(at, freedom)| object.note_write(at..at + 1, freedom, turn));
+        }
+        object.paste(range, &bytes);
+        self.count(len / BYTES_PER_STEP)
     }
 
     fn locate(&self, pointer: Lane) -> Lane {
@@ -304,7 +331,13 @@ impl<'a> Machine<'a, '_> {
                 [pointer.bits, bits].iter().any(|address| address.wrapping_sub(object.base) > object.bytes.len() as u64)
             });
         let unknown = if pointer.unknown | index.unknown == 0 { 0 } else { mask(by.pointer_width) };
-        Lane { bits: bits & !unknown, unknown, origin: pointer.origin, poison: pointer.poison | index.poison | strays }
+        Lane {
+            bits: bits & !unknown,
+            unknown,
+            origin: pointer.origin,
+            poison: pointer.poison | index.poison | strays,
+            ..Lane::default()
+        }
     }
 
     fn call(&mut self, thread: &mut Thread, base: usize, call: &CallSite) -> Result<()> {
@@ -381,6 +414,7 @@ fn splice(into: Lane, from: Lane, shifts: (u8, u8), len: u8) -> Lane {
         bits: into.bits | piece.bits,
         unknown: into.unknown | piece.unknown,
         poison: into.poison | piece.poison,
+        freedom: if into.freedom == piece.freedom { into.freedom } else { Freedom::empty() },
         ..into
     }
 }

@@ -12,8 +12,8 @@ use sinter_ir::Module;
 use crate::code::{Pc, Program};
 use crate::error::{AccessKind, Fault, Location, Result, unsupported};
 use crate::lane::{Lane, NOWHERE, Origin};
-use crate::object::{Object, Role, Sharing};
-use crate::race::{Alarm, Conflict, Now, Witness};
+use crate::object::{MAX_TURN, Object, Role, Sharing};
+use crate::race::{Alarm, Clock, Conflict, Now};
 
 /// An origin is a generation above this many bits of index.
 const INDEX_BITS: u32 = 21;
@@ -21,15 +21,8 @@ const INDEX_BITS: u32 = 21;
 const SPACING: u64 = 128;
 /// Objects of this size lie above 4 GiB where pointers allow it, so that narrow pointers reach all the small ones.
 const LARGE: u64 = 1 << 20;
-
-/// Who is running, for race detection.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Clock {
-    pub(crate) item: u32,
-    pub(crate) group_start: u32,
-    pub(crate) local_epoch: u32,
-    pub(crate) global_epoch: u32,
-}
+/// The most bytes of an object whose size changes.
+const MAX_RESIZABLE: u64 = LARGE / 2;
 
 /// What is needed to check an access and to describe it.
 #[derive(Clone, Copy)]
@@ -76,6 +69,10 @@ pub(crate) struct Memory {
     pub(crate) clock: Option<Clock>,
     /// The work-item that made the earlier access of the last race.
     pub(crate) rival: u32,
+    /// Identifies the stretch of one work-item between two barriers that is running. Within it, a compiler may pass a
+    /// stored value straight to a load of shared memory.
+    pub(crate) turn: u32,
+    last_turn: u32,
 }
 
 fn index(origin: Origin) -> usize {
@@ -99,6 +96,8 @@ impl Memory {
             budget: limit,
             clock: None,
             rival: 0,
+            turn: 1,
+            last_turn: 1,
         }
     }
 
@@ -135,14 +134,40 @@ impl Memory {
         Ok(pointer)
     }
 
+    /// Makes an empty object that can be [resized](Self::resize), and is never freed.
+    pub(crate) fn allocate_resizable(&mut self, align: u64, role: Role, sharing: Sharing) -> Result<Lane> {
+        let index = self.new_place(size_class(MAX_RESIZABLE), align)?;
+        Ok(self.occupy(index, role, sharing))
+    }
+
+    pub(crate) fn resize(&mut self, pointer: Lane, len: u64) -> Result<()> {
+        if len > MAX_RESIZABLE {
+            return Err(unsupported(format!("more than {MAX_RESIZABLE} bytes of dynamic local memory")));
+        }
+        self.charge(len)?;
+        let object = &mut self.objects[index(pointer.origin)];
+        self.budget += object.bytes.len() as u64;
+        object.reset(len as usize);
+        Ok(())
+    }
+
+    pub(crate) fn new_turn(&mut self) -> u32 {
+        self.last_turn = self.last_turn % MAX_TURN + 1;
+        self.last_turn
+    }
+
     fn reserve(&mut self, len: u64, align: u64, role: Role, sharing: Sharing) -> Result<Lane> {
         self.charge(len)?;
         let class = size_class(len);
         let reused = self.free[class].pop_if(|&mut index| self.objects[index].base.is_multiple_of(align));
         let index = reused.map_or_else(|| self.new_place(class, align), Ok)?;
+        Ok(self.occupy(index, role, sharing))
+    }
+
+    fn occupy(&mut self, index: usize, role: Role, sharing: Sharing) -> Lane {
         let object = &mut self.objects[index];
         (object.role, object.sharing) = (role, sharing);
-        Ok(Lane { origin: object.origin, ..Lane::of(object.base) })
+        Lane { origin: object.origin, ..Lane::of(object.base) }
     }
 
     fn new_place(&mut self, class: usize, align: u64) -> Result<usize> {
@@ -227,9 +252,8 @@ impl Memory {
         });
         let Some(start) = start else { return Err(self.refusal(site, kind, pointer, (offset, size), align_mask)) };
         let (range, object) = (start as usize..(start + size) as usize, &mut self.objects[index(pointer.origin)]);
-        if let (Some(clock), Sharing::Local | Sharing::Global) = (self.clock, object.sharing) {
-            let epoch = if object.sharing == Sharing::Local { clock.local_epoch } else { clock.global_epoch };
-            let now = Now { access: Witness { item: clock.item, epoch, pc: site.pc }, group_start: clock.group_start };
+        if let (Some(clock), Sharing::Local | Sharing::Global) = (&self.clock, object.sharing) {
+            let now = Now { clock, sharing: object.sharing, pc: site.pc };
             match object.shadow.record(range.clone(), object.bytes.len(), kind, now, &mut self.budget) {
                 Ok(()) => {}
                 Err(Alarm::OutOfMemory) => return Err(Fault::MemoryLimit(self.limit).into()),

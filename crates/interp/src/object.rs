@@ -5,11 +5,15 @@ use std::ops::Range;
 use sinter_ir::{Func, Global};
 
 use crate::code::Pc;
+use crate::contraction::Freedom;
 use crate::lane::{Lane, NOWHERE, Origin, mask};
 use crate::outcome::Contents;
 use crate::race::Shadow;
 
 const POISON_TAG: u32 = 1 << 31;
+/// An entry of [`Object::writers`] is a turn above this many bits of freedom.
+const FREEDOM_BITS: u32 = 4;
+pub(crate) const MAX_TURN: u32 = u32::MAX >> FREEDOM_BITS;
 
 /// What an object is.
 #[derive(Clone, Default, PartialEq)]
@@ -47,6 +51,11 @@ pub(crate) struct Object {
     unknown: Vec<u8>,
     /// For each byte, its origin and whether it is poison; empty while no byte has either.
     tags: Vec<u32>,
+    /// For each byte, the turn in which it was written and the freedom of its value, or 0 if it never was. It is kept
+    /// only in runs that are compared.
+    writers: Vec<u32>,
+    /// Whether such a run has read a byte that it had not written.
+    pub(crate) is_input: bool,
 }
 
 #[inline]
@@ -84,10 +93,12 @@ impl Object {
         self.unknown.clear();
         self.unknown.resize(len, u8::MAX);
         self.tags.clear();
+        self.writers.clear();
     }
 
     pub(crate) fn set_contents(&mut self, bytes: Vec<u8>) {
         (self.bytes, self.unknown, self.tags) = (bytes, Vec::new(), Vec::new());
+        (self.writers, self.is_input) = (Vec::new(), false);
     }
 
     pub(crate) fn contents(&self) -> Contents {
@@ -120,6 +131,25 @@ impl Object {
         if let Some(tags) = sparse(&mut self.tags, len, range, tag != 0) {
             tags.fill(tag);
         }
+    }
+
+    /// Remembers that a value with this freedom was written in `turn`.
+    pub(crate) fn note_write(&mut self, range: Range<usize>, freedom: Freedom, turn: u32) {
+        if let Some(writers) = sparse(&mut self.writers, self.bytes.len(), range, true) {
+            writers.fill(turn << FREEDOM_BITS | u32::from(freedom.bits()));
+        }
+    }
+
+    /// The freedom of a value that is read in `turn`. Private memory may become registers, so barriers hide nothing.
+    pub(crate) fn note_read(&mut self, range: Range<usize>, turn: u32) -> Freedom {
+        let writers = self.writers.get(range).unwrap_or(&[0]);
+        self.is_input |= writers.contains(&0);
+        let freedom = |&writer: &u32| match self.sharing == Sharing::Private || writer >> FREEDOM_BITS == turn {
+            true => Freedom::from_bits_truncate(writer as u8),
+            false => Freedom::FIXED,
+        };
+        let first = freedom(&writers[0]);
+        if writers.iter().all(|writer| freedom(writer) == first) { first } else { Freedom::empty() }
     }
 
     /// A copy of some bytes, to [`paste`](Self::paste) elsewhere.

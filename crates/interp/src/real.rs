@@ -4,7 +4,7 @@
 //! they are done in it and then narrowed.
 
 use rustc_apfloat::{Float as _, FloatConvert, Round, ieee};
-use sinter_ir::{Float, FloatKind};
+use sinter_ir::{BinaryOp, Float, FloatKind};
 
 use crate::error::{Result, unsupported};
 
@@ -87,15 +87,44 @@ impl Real {
     }
 
     /// `a * b + c` with one rounding, which computing in `f64` would not give.
-    pub(crate) fn fused(self, operands: [u64; 3]) -> u64 {
+    pub(crate) fn fused(self, operands: [u64; 3], round: Round) -> u64 {
         let [a, b, c] = operands.map(|bits| self.decode(bits));
-        match self {
-            Self::Double => libm::fma(a, b, c).to_bits(),
-            Self::Single => libm::fmaf(a as f32, b as f32, c as f32).to_bits().into(),
+        match (self, round) {
+            (Self::Double, Round::NearestTiesToEven) => libm::fma(a, b, c).to_bits(),
+            (Self::Single, Round::NearestTiesToEven) => libm::fmaf(a as f32, b as f32, c as f32).to_bits().into(),
             _ => in_format!(self, F => {
                 let [a, b, c] = operands.map(|bits| F::from_bits(bits.into()));
-                a.mul_add(b, c).value.to_bits() as u64
+                a.mul_add_r(b, c, round).value.to_bits() as u64
             }),
+        }
+    }
+
+    /// A sum, difference, product or quotient in any rounding mode.
+    pub(crate) fn rounded(self, op: BinaryOp, left: u64, right: u64, round: Round) -> u64 {
+        in_format!(self, F => {
+            let (a, b) = (F::from_bits(left.into()), F::from_bits(right.into()));
+            let result = match op {
+                BinaryOp::FAdd => a.add_r(b, round),
+                BinaryOp::FSub => a.sub_r(b, round),
+                BinaryOp::FMul => a.mul_r(b, round),
+                _ => a.div_r(b, round),
+            };
+            result.value.to_bits() as u64
+        })
+    }
+
+    /// A square root in any rounding mode: the nearest, moved by one place if its square lies on the wrong side.
+    pub(crate) fn root(self, bits: u64, round: Round) -> u64 {
+        let value = self.decode(bits);
+        let nearest = self.encode(value.sqrt());
+        // Scaling keeps the difference from underflowing.
+        let scale = if value < 1.0 { libm::ldexp(1.0, 200) } else { 1.0 };
+        let root = self.decode(nearest) * scale;
+        let excess = libm::fma(root, root, -value * scale * scale);
+        match round {
+            Round::TowardZero | Round::TowardNegative if excess > 0.0 => nearest - 1,
+            Round::TowardPositive if excess < 0.0 => nearest + 1,
+            _ => nearest,
         }
     }
 

@@ -42,7 +42,13 @@ pub(crate) fn int(op: BinaryOp, flags: Flags, width: u8, left: Lane, right: Lane
     let unknown = if left.unknown | right.unknown == 0 { 0 } else { unknown_bits(op, width, left, right) & all };
     // A pointer that is moved or masked as an integer still belongs to its object.
     let origin = if left.origin == NOWHERE || right.origin == NOWHERE { left.origin | right.origin } else { NOWHERE };
-    Ok(Lane { bits: bits & all & !unknown, unknown, origin, poison: poison | left.poison | right.poison })
+    Ok(Lane {
+        bits: bits & all & !unknown,
+        unknown,
+        origin,
+        poison: poison | left.poison | right.poison,
+        ..Lane::default()
+    })
 }
 
 /// Tracking single bits lets bit-fields and padded structs pass through integers.
@@ -72,7 +78,7 @@ fn derived(bits: u64, width: u8, poison: bool, left: Lane, right: Lane) -> Lane 
 
 /// Whether `nnan` or `ninf` rule out one of these values.
 #[inline]
-pub(crate) fn breaks_promise(flags: Flags, values: &[f64]) -> bool {
+fn breaks_promise(flags: Flags, values: &[f64]) -> bool {
     flags.contains(Flags::NNAN) && values.iter().any(|value| value.is_nan())
         || flags.contains(Flags::NINF) && values.iter().any(|value| value.is_infinite())
 }
@@ -87,7 +93,20 @@ pub(crate) fn float(op: BinaryOp, flags: Flags, real: Real, left: Lane, right: L
         BinaryOp::FDiv => a / b,
         _ => a % b,
     });
-    derived(bits, real.width(), !flags.is_empty() && breaks_promise(flags, &[a, b, real.decode(bits)]), left, right)
+    derived(
+        bits,
+        real.width(),
+        flags.intersects(Flags::NNAN | Flags::NINF) && breaks_promise(flags, &[a, b, real.decode(bits)]),
+        left,
+        right,
+    )
+}
+
+/// A negated product can be contracted as well as the product can, so the freedom stays.
+#[inline]
+pub(crate) fn negate(flags: Flags, real: Real, value: Lane) -> Lane {
+    let poison = breaks_promise(flags, &[real.decode(value.bits)]);
+    Lane { freedom: value.freedom, ..derived(value.bits ^ 1 << (real.width() - 1), real.width(), poison, value, value) }
 }
 
 #[inline]
@@ -117,7 +136,7 @@ pub(crate) fn resize(from: u8, to: u8, is_signed: bool, flags: Flags, lane: Lane
     let poison = flags.contains(Flags::NUW) && bits != lane.bits
         || flags.contains(Flags::NSW) && signed(bits, to) != signed(lane.bits, from)
         || flags.contains(Flags::NNEG) && signed(lane.bits, from) < 0;
-    Lane { bits, unknown: convert(lane.unknown), origin: lane.origin, poison: poison | lane.poison }
+    Lane { bits, unknown: convert(lane.unknown), origin: lane.origin, poison: poison | lane.poison, ..Lane::default() }
 }
 
 #[inline]
@@ -127,5 +146,5 @@ pub(crate) fn select(condition: Lane, if_true: Lane, if_false: Lane) -> Lane {
     }
     let unknown = if_true.unknown | if_false.unknown | if_true.bits ^ if_false.bits;
     let poison = condition.poison || if_true.poison && if_false.poison;
-    Lane { bits: if_true.bits & !unknown, unknown, origin: if_true.origin, poison }
+    Lane { bits: if_true.bits & !unknown, unknown, origin: if_true.origin, poison, ..Lane::default() }
 }

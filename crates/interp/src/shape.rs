@@ -15,6 +15,8 @@ pub(crate) fn scalar_width(module: &Module, ty: Type) -> Option<u32> {
         TypeKind::Int(width) => Some(width),
         TypeKind::Float(kind) => Some(kind.bits()),
         TypeKind::Ptr { space, .. } => Some(module.data_layout().pointer_bits(space)).filter(|&bits| bits <= 64),
+        // An event is never looked at, only passed on.
+        TypeKind::Target(ref target) if module.bytes(target.name) == b"spirv.Event" => scalar_width(module, Type::PTR),
         _ => None,
     }
 }

@@ -4,10 +4,12 @@ mod json;
 
 use std::path::PathBuf;
 
+use sinter_interp::Workload;
 use sinter_passes::fusion::{FuseOptions, fuse};
 
 use crate::failure::{Failure, say};
 use crate::format::Format;
+use crate::output::Role;
 use crate::run::Limits;
 use crate::{input, output};
 
@@ -32,7 +34,7 @@ pub(crate) struct Args {
     #[arg(long)]
     all: bool,
 
-    /// Run both plans in the interpreter, and fail if either has a race or their buffers differ
+    /// Run both plans in the interpreter, and fail on a race, on other results or on new contractions
     #[arg(long)]
     check: bool,
 
@@ -65,15 +67,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     args.output.as_deref().map_or(Ok(()), |path| args.format.check(path))?;
-    if args.output.is_some() && args.output == args.plan_out {
-        return Err(Failure::usage("the module and the plan cannot go to the same place"));
-    }
+    let roles = |module, plan| [Role { holds: "the module", path: module }, Role { holds: "the plan", path: plan }];
+    output::check_places(
+        &roles(Some(&*args.input), Some(&*args.plan)),
+        &roles(args.output.as_deref(), args.plan_out.as_deref()),
+    )?;
     let plan = input::load_plan(&args.plan)?;
     // The process is about to end, which frees the module faster than dropping it would.
     let mut module = std::mem::ManuallyDrop::new(input::load_module(&args.input, &Default::default())?);
 
-    let expected = args.check.then(|| args.limits.run(&module, &plan, true)).transpose();
-    let expected = expected.map_err(|error| Failure::error(format!("the plan fails before it is fused: {error}")))?;
+    let original = args.check.then(|| (*module).clone());
 
     let mut options = FuseOptions::default();
     (options.local_memory, options.private_memory) = (args.local_memory, args.private_memory);
@@ -90,11 +93,9 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         )));
     }
 
-    if let Some(expected) = expected {
-        let found = args.limits.run(&module, &fusion.plan, true);
-        let found = found.map_err(|error| Failure::error(format!("the fused plan fails: {error}")))?;
-        found.refines(&expected).map_err(|change| Failure::error(format!("the fused plan is wrong: {change}")))?;
-        say("checked: neither plan has a race, and both leave the same buffers");
+    if let Some(original) = &original {
+        args.limits
+            .check(Workload { module: original, plan: &plan }, Workload { module: &module, plan: &fusion.plan })?;
     }
 
     let staged_module = args.output.as_deref().map(|path| args.format.stage(path, &module)).transpose()?;
@@ -106,7 +107,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     [staged_module, staged_plan].into_iter().flatten().try_for_each(output::Staged::commit)?;
 
     let report = if args.json { format!("{:#}\n", json::report(&fusion)) } else { fusion.to_string() };
-    if [&args.output, &args.plan_out].into_iter().flatten().any(|path| path == "-" || path == "/dev/stdout") {
+    if [&args.output, &args.plan_out].into_iter().flatten().any(|path| output::is_stdout(path)) {
         say(report.trim_end());
         return Ok(());
     }

@@ -1,12 +1,15 @@
 //! LLVM's target-independent intrinsics. The verifier has checked their types.
 
-use sinter_ir::{BinaryOp, Flags, Int, Intrinsic};
+use rustc_apfloat::Round;
+use sinter_gpu::Target;
+use sinter_ir::{BinaryOp, Flags, Int, Intrinsic, Op, Type};
 
 use super::integers::{self, Domain};
 use super::{Call, maths};
 use crate::code::Step;
 use crate::error::{Fault, Result};
 use crate::lower::{Conversion, Lowering, Number, Reg};
+use crate::real::Real;
 
 pub(super) fn lower(lowering: &mut Lowering<'_>, intrinsic: Intrinsic, call: Call<'_>) -> Result<bool> {
     use Intrinsic::*;
@@ -96,6 +99,64 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, intrinsic: Intrinsic, call: Cal
         _ => return maths::lower(lowering, Call { name: intrinsic.keyword(), ..call }),
     }
     Ok(true)
+}
+
+/// Lowers a call whose name is what follows `llvm.`, if it is one of those that [`Intrinsic`] may not tell apart. Their
+/// types have not been verified.
+pub(super) fn lower_by_name(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool> {
+    let Call { result, arguments, .. } = call;
+    let module = lowering.module;
+    match (&call.name.split('.').collect::<Vec<_>>()[..], arguments) {
+        (["arithmetic", "fence", ..], &[value]) if value.ty == result.ty => {
+            if is_lost_in_ptx(lowering, call) {
+                lowering.copy(result, value);
+            } else {
+                lowering.fix_rounding(result, value);
+            }
+        }
+        (["ssa", "copy", ..] | ["launder" | "strip", "invariant", "group", ..], &[value]) if value.ty == result.ty => {
+            lowering.copy(result, value);
+        }
+        (["sideeffect" | "prefetch", ..] | ["invariant", "start" | "end", ..], _) => {}
+        (&[name @ ("asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh"), ..], _) => {
+            return maths::lower(lowering, Call { name, ..call });
+        }
+        (&[name @ ("sincos" | "sincospi" | "modf"), ..], &[value])
+            if result.ty == module.struct_type(&[value.ty; 2]) =>
+        {
+            let parts = match name {
+                "sincos" => ["sin", "cos"].map(maths::unary),
+                "sincospi" => ["sinpi", "cospi"].map(maths::unary),
+                _ => [|x| libm::modf(x).0, f64::trunc].map(Some),
+            };
+            for (index, part) in (0..).zip(parts.into_iter().flatten()) {
+                lowering.in_doubles(lowering.member(result, index), arguments, move |[x, ..]| part(x))?;
+            }
+        }
+        (&[name @ ("lround" | "llround" | "lrint" | "llrint"), ..], &[value]) if lowering.is_int(result) => {
+            let round = Some(if name.ends_with("round") { Round::NearestTiesToAway } else { Round::NearestTiesToEven });
+            let from = Number::Float(lowering.real(value)?);
+            lowering.convert(Conversion { from, to: Number::Signed, saturates: true, round }, result, value)?;
+        }
+        (["convert", "from", "fp16", ..], &[value]) if value.ty == Type::I16 => {
+            let (from, to) = (Number::Float(Real::Half), Number::Float(lowering.real(result)?));
+            lowering.convert(Conversion { from, to, saturates: false, round: None }, result, value)?;
+        }
+        (["convert", "to", "fp16", ..], &[value]) if result.ty == Type::I16 => {
+            let (from, to) = (Number::Float(lowering.real(value)?), Number::Float(Real::Half));
+            lowering.convert(Conversion { from, to, saturates: false, round: None }, result, value)?;
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// Whether a fence stands right behind a product on NVPTX. It leaves no trace in the PTX, so ptxas contracts across it
+/// unless the product or the sum lacks `contract`.
+fn is_lost_in_ptx(lowering: &Lowering<'_>, fence: Call<'_>) -> bool {
+    let producer = fence.values[0].as_inst().map(|inst| &fence.body[inst]);
+    Target::of(lowering.module) == Ok(Target::Nvptx)
+        && producer.is_some_and(|data| data.op == Op::Binary(BinaryOp::FMul) && !data.flags.contains(Flags::REASSOC))
 }
 
 fn with_overflow(lowering: &mut Lowering<'_>, call: Call<'_>, domain: Domain, exact: fn(Domain, &[Int]) -> Int) {

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use rustc_apfloat::Round;
 use sinter_ir::{Access, Align, BinaryOp, Flags, Int};
 
 use super::Call;
@@ -9,21 +10,18 @@ use crate::error::Result;
 use crate::lower::{Lowering, Reg};
 use crate::real::Real;
 
-/// The OpenCL name of a function of CUDA's or ROCm's device library, of a GPU intrinsic, or of C's `float` maths.
+/// The OpenCL name of a function of CUDA's or ROCm's device library, of an AMDGCN intrinsic, or of C's `float` maths.
 pub(super) fn library_name(name: &str, result: Option<Real>) -> Option<&str> {
     let name = if let Some(name) = name.strip_prefix("__ocml_") {
         name.rsplit_once('_')?.0
-    } else if let Some(name) = name.strip_prefix("llvm.nvvm.").or(name.strip_prefix("llvm.amdgcn.")) {
+    } else if let Some(name) = name.strip_prefix("llvm.amdgcn.") {
         let (name, modifiers) = name.split_once('.')?;
-        let is_plain = |word| matches!(word, "f" | "d" | "rn" | "approx" | "full" | "f16" | "f32" | "f64");
-        modifiers.split('.').all(is_plain).then_some(())?;
+        matches!(modifiers, "f16" | "f32" | "f64").then_some(())?;
         match name {
-            "sqrt" | "rsqrt" | "fabs" | "fmin" | "fmax" | "fma" | "floor" | "ceil" | "trunc" => name,
+            "sqrt" | "exp2" => name,
             "rsq" => "rsqrt",
             "rcp" => "recip",
-            "div" => "divide",
-            "ex2" | "exp2" => "exp2",
-            "lg2" | "log" => "log2",
+            "log" => "log2",
             _ => return None,
         }
     } else {
@@ -35,7 +33,7 @@ pub(super) fn library_name(name: &str, result: Option<Real>) -> Option<&str> {
     Some(name)
 }
 
-fn unary(name: &str) -> Option<fn(f64) -> f64> {
+pub(super) fn unary(name: &str) -> Option<fn(f64) -> f64> {
     Some(match name {
         "sqrt" => f64::sqrt,
         "rsqrt" => |x| 1.0 / x.sqrt(),
@@ -235,7 +233,7 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
         ("fma", [_, _, _]) if is_uniform => {
             let real = lowering.real(result)?;
             lowering.lanewise(result, arguments, move |x| {
-                Some(Int::new(x[0].width(), real.fused([0, 1, 2].map(|at| x[at].low_u64()))))
+                Some(Int::new(x[0].width(), real.fused([0, 1, 2].map(|at| x[at].low_u64()), Round::NearestTiesToEven)))
             });
         }
         ("mad" | "fmuladd", &[a, b, c]) if is_uniform => {

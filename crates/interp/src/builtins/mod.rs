@@ -3,16 +3,20 @@
 //! A function is known by its name, and does its work on whatever types the call has. One that is called with types
 //! that make no sense for it is not a builtin.
 
+mod assembly;
 mod atomics;
+mod collectives;
 mod conversions;
 mod integers;
 mod intrinsics;
 mod maths;
+mod ptx_floats;
 mod vectors;
+mod vendors;
 mod work_items;
 
 use sinter_gpu::Builtin;
-use sinter_ir::{Func, Intrinsic};
+use sinter_ir::{Body, Inst, Intrinsic, Value};
 use sinter_spirv::mangle::{self, Scalar, Signature, Type};
 
 use crate::error::Result;
@@ -27,6 +31,9 @@ struct Call<'a> {
     is_signed: bool,
     result: Reg,
     arguments: &'a [Reg],
+    /// The arguments as `body` has them.
+    values: &'a [Value],
+    body: &'a Body,
 }
 
 impl Call<'_> {
@@ -50,15 +57,41 @@ impl Lowering<'_> {
     }
 }
 
-/// Lowers a call to `func`, and says whether that is a builtin.
-pub(crate) fn lower_call(lowering: &mut Lowering<'_>, func: Func, result: Reg, arguments: &[Reg]) -> Result<bool> {
+/// Lowers the call `inst`, and says whether it is one of a builtin or of assembly.
+pub(crate) fn lower_call(
+    lowering: &mut Lowering<'_>,
+    body: &Body,
+    inst: Inst,
+    result: Reg,
+    arguments: &[Reg],
+) -> Result<bool> {
+    let call = Call { name: "", is_signed: true, result, arguments, values: body.arguments(inst), body };
+    let Some(func) = body.callee(inst).and_then(|callee| lowering.module.function_under_casts(callee)) else {
+        return assembly::lower(lowering, inst, call);
+    };
     let symbol = lowering.module.global_name(func);
     let Ok(name) = str::from_utf8(mangle::base_name(symbol).unwrap_or(symbol)) else { return Ok(false) };
     let signature = Signature::demangle(symbol).ok();
     let is_signed = signature.as_ref().and_then(|signature| signature.params.types.first()).is_none_or(is_signed);
-    let call = Call { name, is_signed, result, arguments };
+    let call = Call { name, is_signed, ..call };
+    if collectives::lower(lowering, symbol, call)? {
+        return Ok(true);
+    }
     if let Some(builtin) = Builtin::from_name(symbol) {
         return work_items::lower(lowering, builtin, call);
+    }
+    if let Some(name) = name.strip_prefix("llvm.nvvm.") {
+        return vendors::lower_nvptx(lowering, Call { name, ..call });
+    } else if name == "__nvvm_reflect" {
+        return vendors::reflect(lowering, call);
+    } else if let Some(name) = name.strip_prefix("llvm.amdgcn.")
+        && vendors::lower_amdgcn(lowering, Call { name, ..call })?
+    {
+        return Ok(true);
+    } else if let Some(name) = name.strip_prefix("llvm.")
+        && intrinsics::lower_by_name(lowering, Call { name, ..call })?
+    {
+        return Ok(true);
     }
     if let Some(intrinsic) = lowering.module.intrinsic(func).filter(|&intrinsic| intrinsic != Intrinsic::Other) {
         return intrinsics::lower(lowering, intrinsic, call);

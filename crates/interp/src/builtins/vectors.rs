@@ -24,7 +24,7 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool>
         {
             transfer(lowering, call, AccessKind::Write, value, [index, pointer])?;
         }
-        ("prefetch", [_, _]) => {}
+        ("prefetch", [_, _]) | ("SubgroupBlockPrefetchINTEL", [_, _, ..]) => {}
         _ if !call.all(is_number) => return Ok(false),
         ("select", &[a, b, mask]) if [a.ty, b.ty] == [result.ty; 2] => {
             let is_vector = lowering.vector_len(mask) > 1;

@@ -1,19 +1,16 @@
-//! Work-item functions, barriers and fences.
+//! Work-item functions and fences.
 
 use sinter_gpu::Builtin;
-use sinter_ir::{Int, Type};
+use sinter_ir::Type;
 
 use super::Call;
 use crate::code::Step;
-use crate::error::{Result, unsupported};
+use crate::error::Result;
 use crate::lower::Lowering;
-
-/// SPIR-V's number for the scope of a work-group.
-const WORK_GROUP_SCOPE: u64 = 2;
 
 pub(super) fn lower(lowering: &mut Lowering<'_>, builtin: Builtin, call: Call<'_>) -> Result<bool> {
     let is_number = |ty| lowering.module.int_width(ty).is_some_and(|width| width <= 64);
-    if !call.arguments.iter().all(|argument| is_number(argument.ty)) && builtin != Builtin::Collective {
+    if !call.arguments.iter().all(|argument| is_number(argument.ty)) {
         return Ok(false);
     }
     match (builtin, call.arguments) {
@@ -30,26 +27,7 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, builtin: Builtin, call: Call<'_
             let address = lowering.record(record, call.result.ty)?;
             lowering.copy(call.result, address);
         }
-        (Builtin::Barrier, &[scope, _, semantics]) if call.name.starts_with("__spirv_") => {
-            let (is_other, flags) = (lowering.temporary(Type::I1)?, lowering.temporary(Type::I32)?);
-            lowering.lanewise(is_other, &[scope], |x| Some(Int::new(1, (x[0].low_u64() != WORK_GROUP_SCOPE).into())));
-            lowering.when(is_other.slot, |lowering| {
-                lowering.emit(Step::Fail(unsupported("barriers of any scope but the work-group")));
-                Ok(())
-            })?;
-            // The bits for work-group and cross-work-group memory are OpenCL's flags, 8 places higher.
-            lowering.lanewise(flags, &[semantics], |x| Some(Int::new(32, x[0].low_u64() >> 8 & 3)));
-            lowering.emit(Step::Barrier(flags.slot));
-        }
-        (Builtin::Barrier, _) if call.name.starts_with("llvm.") => {
-            let all_memory = lowering.number(Type::I32, 3)?;
-            lowering.emit(Step::Barrier(all_memory.slot));
-        }
-        (Builtin::Barrier, &[flags] | &[flags, _]) => lowering.emit(Step::Barrier(flags.slot)),
         (Builtin::Fence, _) => {}
-        (Builtin::Collective | Builtin::SubGroupQuery, _) => {
-            return Err(unsupported(format!("sub-groups and group operations such as `{}`", call.name)));
-        }
         _ => return Ok(false),
     }
     Ok(true)

@@ -7,7 +7,7 @@ use super::{Lowering, Reg};
 use crate::code::{Slot, Step};
 use crate::error::{Result, unsupported};
 use crate::real::Real;
-use crate::scalar::{BAD_DIVISION, breaks_promise};
+use crate::scalar::BAD_DIVISION;
 
 /// How the bits of a lane are read as a number.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +29,7 @@ pub(crate) struct Conversion {
 
 impl Conversion {
     /// Integers have at most 128 bits where a float is involved.
-    fn apply(self, value: &Int, width: u32) -> Option<Int> {
+    pub(crate) fn apply(self, value: &Int, width: u32) -> Option<Int> {
         let round = self.round.unwrap_or(Round::NearestTiesToEven);
         let bits = match (self.from, self.to) {
             (Number::Float(from), Number::Float(to)) if self.round.is_none() => to.encode(from.decode(value.low_u64())),
@@ -51,7 +51,8 @@ impl Conversion {
             Round::TowardZero => value.trunc(),
             Round::TowardPositive => value.ceil(),
             Round::TowardNegative => value.floor(),
-            _ => value.round_ties_even(),
+            Round::NearestTiesToAway => value.round(),
+            Round::NearestTiesToEven => value.round_ties_even(),
         };
         let limit = libm::ldexp(1.0, (width - u32::from(self.to == Number::Signed)) as i32);
         let least = if self.to == Number::Signed { -limit } else { 0.0 };
@@ -118,8 +119,7 @@ impl Lowering<'_> {
 
     pub(crate) fn binary(&mut self, op: BinaryOp, flags: Flags, result: Reg, left: Reg, right: Reg) -> Result<()> {
         if op.is_float() {
-            let (real, flags) = (self.real(result)?, flags & Flags::POISON_GENERATING);
-            self.each_lane([result, left, right], |[to, left, right]| Step::Float { op, flags, real, to, left, right });
+            self.float_steps(op, flags, false, [result, left, right])?;
         } else if let Some(width) = self.narrow(result) {
             self.each_lane([result, left, right], |[to, left, right]| Step::Int { op, flags, width, to, left, right });
         } else {
@@ -129,6 +129,28 @@ impl Lowering<'_> {
             self.lanewise(result, &[left, right], move |x| wide_binary(op, flags, &x[0], &x[1]));
         }
         Ok(())
+    }
+
+    /// A float operation that the program itself has, rather than a builtin.
+    pub(super) fn float_instruction(
+        &mut self,
+        op: BinaryOp,
+        flags: Flags,
+        result: Reg,
+        [left, right]: [Reg; 2],
+    ) -> Result<()> {
+        self.float_steps(op, flags | self.implied_flags, true, [result, left, right])
+    }
+
+    fn float_steps(&mut self, op: BinaryOp, flags: Flags, is_instruction: bool, registers: [Reg; 3]) -> Result<()> {
+        let real = self.real(registers[0])?;
+        self.each_lane(registers, |[to, left, right]| Step::Float { op, flags, real, is_instruction, to, left, right });
+        Ok(())
+    }
+
+    /// Copies a value in such a way that nothing is contracted or reassociated across the copy.
+    pub(crate) fn fix_rounding(&mut self, result: Reg, value: Reg) {
+        result.slots().zip(value.slots()).for_each(|(to, from)| self.emit(Step::FixRounding { to, from }));
     }
 
     fn check_wide_division(&mut self, is_signed: bool, dividend: Reg, divisor: Reg) -> Result<()> {
@@ -146,9 +168,7 @@ impl Lowering<'_> {
 
     pub(super) fn negate(&mut self, flags: Flags, result: Reg, value: Reg) -> Result<()> {
         let real = self.real(value)?;
-        self.lanewise(result, &[value], move |x| {
-            (!breaks_promise(flags, &[real.decode(x[0].low_u64())])).then(|| x[0].xor(&Int::signed_min(x[0].width())))
-        });
+        self.each_lane([result, value], |[to, from]| Step::Negate { flags, real, to, from });
         Ok(())
     }
 

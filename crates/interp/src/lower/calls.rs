@@ -1,6 +1,6 @@
 //! Calls. One to a builtin becomes the steps that do its work.
 
-use sinter_ir::{AttrKind, Body, Func, Inst, Intrinsic, Type};
+use sinter_ir::{AttrKind, Body, Inst, Intrinsic, Type};
 
 use super::{Lowering, Reg};
 use crate::code::{CallSite, Step};
@@ -11,8 +11,8 @@ use crate::error::Result;
 pub(crate) struct Library<'a> {
     /// Whether the embedder supplies a function of this name.
     pub(crate) is_external: &'a dyn Fn(&[u8]) -> bool,
-    /// Lowers a call with this result and these arguments, and says whether the function is a builtin.
-    pub(crate) builtin: fn(&mut Lowering<'_>, Func, Reg, &[Reg]) -> Result<bool>,
+    /// Lowers a call with this result and these arguments, and says whether it is of a builtin or of assembly.
+    pub(crate) builtin: fn(&mut Lowering<'_>, &Body, Inst, Reg, &[Reg]) -> Result<bool>,
 }
 
 impl Lowering<'_> {
@@ -30,15 +30,15 @@ impl Lowering<'_> {
             }
         }
         let callee = body.callee(inst).expect("a call has a callee");
-        let func = module.function_under_casts(callee);
-        if let Some(func) = func.filter(|&func| !module.is_defined(func))
-            && !(self.library.is_external)(module.global_name(func))
-            && (self.library.builtin)(self, func, result, &arguments)?
+        let is_supplied = |func| module.is_defined(func) || (self.library.is_external)(module.global_name(func));
+        if !module.function_under_casts(callee).is_some_and(is_supplied)
+            && (self.library.builtin)(self, body, inst, result, &arguments)?
         {
             return Ok(());
         }
         let site = CallSite {
             callee: self.operand(body, callee)?.slot,
+            point: self.point,
             ty,
             argument_types: arguments.iter().map(|argument| argument.ty).collect(),
             arguments: arguments.iter().flat_map(|argument| argument.slots()).collect(),

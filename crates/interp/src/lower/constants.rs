@@ -1,5 +1,6 @@
 //! Constants, and the objects behind globals. A constant expression is lowered like an instruction wherever it is used.
 
+use sinter_gpu::collective::SubGroupQuery;
 use sinter_gpu::{Record, Target};
 use sinter_ir::{Access, Align, Const, ConstKind, Global, GlobalKind, Int, Type, Value};
 
@@ -119,9 +120,19 @@ impl Lowering<'_> {
             self.program.records.push((record, address));
             return Ok(address);
         }
+        if let Some(query) = SubGroupQuery::from_name(module.global_name(global)).filter(|_| !module.is_defined(global))
+        {
+            let address = self.memory.allocate(self.size_of(data.value_type())?, align, role, Sharing::Constant)?;
+            self.program.sub_group_variables.push((query, address));
+            return Ok(address);
+        }
         let is_local = data.address_space() == Target::LOCAL_SPACE && Target::of(module).is_ok();
         let size = self.size_of(data.value_type());
-        if is_local && size.as_ref().is_ok_and(|&size| size > 0) {
+        // NVPTX ignores the size of an array that is only declared.
+        if is_local && (size == Ok(0) || !module.is_defined(global) && Target::of(module) == Ok(Target::Nvptx)) {
+            return self.dynamic_local();
+        }
+        if is_local {
             let address = self.memory.allocate(size?, align, role, Sharing::Local)?;
             self.program.local_variables.push(address);
             return Ok(address);
@@ -133,6 +144,19 @@ impl Lowering<'_> {
         let sharing = if is_constant { Sharing::Constant } else { Sharing::Global };
         let address = self.memory.provide((size, align), role, sharing, || Some(vec![0; size as usize]))?;
         self.pending.push((global, address));
+        Ok(address)
+    }
+
+    fn dynamic_local(&mut self) -> Result<Lane> {
+        /// The most that CUDA's programs ask for, for the swizzled tiles of tensor cores.
+        const ALIGN: u64 = 1024;
+        if let Some(address) = self.program.dynamic_local {
+            return Ok(address);
+        }
+        let role = Role::Named("the launch's `dynamic_local` memory".to_owned());
+        let address = self.memory.allocate_resizable(ALIGN, role, Sharing::Local)?;
+        self.program.dynamic_local = Some(address);
+        self.program.local_variables.push(address);
         Ok(address)
     }
 

@@ -1,19 +1,31 @@
 //! Whole functions: their parameters, blocks, phis and terminators.
 
-use sinter_ir::{Align, AttrKind, Block, Body, Flags, Func, Handle, Inst, IntPredicate, Op, SideTable, Type};
+use sinter_gpu::Target;
+use sinter_ir::{Align, AttrKind, Block, Body, Flags, Func, Handle, Inst, IntPredicate, Module, Op, SideTable, Type};
 
-use super::{Lowering, Reg};
+use super::{Lowering, Reg, function_attribute};
 use crate::code::{Pc, Step};
 use crate::error::{Fault, Result, unsupported};
 use crate::shape::lane_count;
 
+/// Whether the compiler that gets `func` contracts products and sums that have no `contract`.
+fn contracts_without_flags(module: &Module, func: Func) -> bool {
+    // Only libNVVM takes this dialect for NVPTX, and that is its default.
+    let is_for_libnvvm = Target::of(module) == Ok(Target::Nvptx)
+        && module.dialect.version <= 7
+        && module.named_metadata("nvvmir.version").is_some();
+    is_for_libnvvm || function_attribute(module, func, "unsafe-fp-math").is_some_and(|value| value == "true")
+}
+
 impl Lowering<'_> {
     pub(super) fn function(&mut self, func: Func, body: &Body) {
         self.source = body.first_inst(body.entry()).map(|inst| (func, inst));
-        self.or_fail(|this| this.parameters(func, body));
+        self.implied_flags = if contracts_without_flags(self.module, func) { Flags::CONTRACT } else { Flags::empty() };
+        self.or_fail(|this| this.parameters(func, body).and_then(|()| this.find_loops(body)));
         let (mut starts, mut exits) = (SideTable::<Block, Pc>::default(), Vec::new());
         for block in body.blocks() {
-            starts[block] = self.here();
+            (starts[block], self.point) = (self.here(), self.nest.points[block]);
+            self.or_fail(|this| this.count_iteration(block));
             for inst in body.block_insts(block).filter(|&inst| !body[inst].op.is_debug()) {
                 self.source = Some((func, inst));
                 if body[inst].op.is_terminator() {
@@ -86,6 +98,7 @@ impl Lowering<'_> {
             self.call(body, inst, call.ty)?;
         }
         self.feed_phis(body, body.block_of(inst))?;
+        self.reset_counters(body.block_of(inst))?;
         let targets: Vec<Pc> = body.targets(inst).map(|block| block.index() as Pc).collect();
         let step = match (body[inst].op, body.operands(inst)) {
             (Op::Ret, []) => Step::Return { first: 0, count: 0 },

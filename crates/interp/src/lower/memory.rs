@@ -1,4 +1,4 @@
-//! Addresses, loads, stores and atomics. Work-items switch only at barriers, so an atomic can be several steps.
+//! Addresses, loads, stores and atomics. Work-items switch only at barriers and collectives, so an atomic can be several steps.
 
 use sinter_ir::{Access, Align, BinaryOp, Flags, GepStep, Int, IntPredicate, RmwOp, Type, Value};
 

@@ -6,17 +6,21 @@ mod arithmetic;
 mod calls;
 mod constants;
 mod control;
+mod loops;
 mod memory;
 mod registers;
 mod vectors;
+
+use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use sinter_ir::{Body, Flags, Func, Global, Inst, Module, Op, Type, Value};
 
 pub(crate) use self::arithmetic::{Conversion, Number};
 pub(crate) use self::calls::Library;
+use self::loops::Nest;
 pub(crate) use self::registers::Reg;
-use crate::code::{Pc, Program, Routine, Slot, Step};
+use crate::code::{Pc, Point, Program, Routine, Slot, Step};
 use crate::error::{Result, unsupported};
 use crate::lane::Lane;
 use crate::memory::Memory;
@@ -46,6 +50,9 @@ pub(crate) fn reachable_from(
         source: None,
         registers: FxHashMap::default(),
         phi_inputs: FxHashMap::default(),
+        nest: Nest::default(),
+        point: Point::default(),
+        implied_flags: Flags::empty(),
     };
     let mut lowered = Lowered { address: lowering.address(root)?, initialisers: Vec::new() };
     while let Some((global, address)) = lowering.pending.pop() {
@@ -73,6 +80,16 @@ pub(crate) struct Lowering<'a> {
     registers: FxHashMap<Value, Reg>,
     /// Where predecessors leave the value of each phi, so that the phis of a block all change at once.
     phi_inputs: FxHashMap<Inst, Reg>,
+    nest: Nest,
+    /// Where the block that is being lowered lies.
+    pub(crate) point: Point,
+    /// What a compiler assumes of the function's float instructions, whether they say it or not.
+    implied_flags: Flags,
+}
+
+/// The value of a string attribute of `func`.
+pub(crate) fn function_attribute<'m>(module: &'m Module, func: Func, key: &str) -> Option<Cow<'m, str>> {
+    Some(module.text(module.function_attrs(module.function(func).attrs).string(module.find_name(key)?)?))
 }
 
 impl Lowering<'_> {
@@ -81,14 +98,14 @@ impl Lowering<'_> {
         self.program.sources.push(self.source);
     }
 
-    fn here(&self) -> Pc {
+    pub(crate) fn here(&self) -> Pc {
         self.program.steps.len() as Pc
     }
 
     fn finish(&mut self) -> Routine {
         self.registers.clear();
         self.phi_inputs.clear();
-        self.source = None;
+        (self.source, self.nest) = (None, Nest::default());
         std::mem::take(&mut self.routine)
     }
 
@@ -130,6 +147,9 @@ impl Lowering<'_> {
     /// Lowers what an instruction or a constant expression does with `operands`, which are in `registers`.
     fn operation(&mut self, op: Op, flags: Flags, result: Reg, registers: &[Reg], operands: &[Value]) -> Result<()> {
         match (op, registers) {
+            (Op::Binary(op), &[left, right]) if op.is_float() => {
+                self.float_instruction(op, flags, result, [left, right])?
+            }
             (Op::Binary(op), &[left, right]) => self.binary(op, flags, result, left, right)?,
             (Op::FNeg, &[value]) => self.negate(flags, result, value)?,
             (Op::ICmp(predicate), &[left, right]) => self.icmp(predicate, flags, result, left, right),
@@ -151,7 +171,12 @@ impl Lowering<'_> {
             }
             (Op::Gep(source), _) => self.gep(source, flags, result, registers, operands)?,
             (Op::Alloca { ty, align }, &[count]) => self.alloca(result, ty, count, align)?,
-            (Op::Load(access), &[pointer]) => self.load(result, pointer, access)?,
+            (Op::Load(access), &[pointer]) => {
+                self.load(result, pointer, access)?;
+                if flags.contains(Flags::VOLATILE) {
+                    self.fix_rounding(result, result);
+                }
+            }
             (Op::Store(access), &[value, pointer]) => self.store(value, pointer, access)?,
             (Op::AtomicRmw(op, access), &[pointer, value]) => self.update(op, result, pointer, value, access.align)?,
             (Op::CmpXchg(access, _), &[pointer, expected, new]) => {

@@ -169,3 +169,28 @@ fn amdgcn_has_narrow_pointers_and_a_dispatch_packet() {
         }"#;
     leaves(launch(text, r#""global": [4]"#, ""), [4; 4]);
 }
+
+#[test]
+fn pointers_may_have_offsets_be_null_or_lie_in_values() {
+    let text = r#"target triple = "spir64"
+        define spir_kernel void @k(ptr addrspace(1) %b, ptr addrspace(1) %at, ptr addrspace(1) %none, [2 x i64] %slice,
+                                   ptr byval({i64, ptr}) %lambda) {
+          %is_null = icmp eq ptr addrspace(1) %none, null
+          store i1 %is_null, ptr addrspace(1) %at
+          %address = extractvalue [2 x i64] %slice, 0
+          %first = inttoptr i64 %address to ptr addrspace(1)
+          store i8 2, ptr addrspace(1) %first
+          %field = getelementptr i8, ptr %lambda, i64 8
+          %second = load ptr addrspace(1), ptr %field
+          store i8 3, ptr addrspace(1) %second
+          ret void
+        }"#;
+    let value = |at, offset| {
+        format!(
+            r#"{{"bytes": "{}", "pointers": [{{"at": {at}, "buffer": "b", "offset": {offset}}}]}}"#,
+            "ff".repeat(16)
+        )
+    };
+    let args = format!(r#", {{"buffer": "b", "offset": 1}}, {{"null": true}}, {}, {}"#, value(0, 2), value(8, 3));
+    leaves(launch(text, r#""global": [1]"#, &args), [0, 1, 2, 3]);
+}
