@@ -8,6 +8,7 @@ use sinter_passes::fusion::{FuseOptions, Fusion, Reach, fuse};
 
 use crate::failure::Failure;
 use crate::output::Role;
+use crate::specialize::Specialization;
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -29,6 +30,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PLAN.json", group = "subject")]
     plan: Option<PathBuf>,
 
+    #[command(flatten)]
+    spec: Specialization,
+
     /// Where to write the graph
     #[arg(short, value_name = "OUT", default_value = "-")]
     output: PathBuf,
@@ -38,7 +42,8 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let inputs =
         [Role { holds: "the module", path: Some(&args.input) }, Role { holds: "the plan", path: args.plan.as_deref() }];
     output::check_places(&inputs, &[Role { holds: "the graph", path: Some(&args.output) }])?;
-    let mut module = input::load_module(&args.input, &Default::default())?;
+    let mut module = input::load_module(&args.input, &Default::default(), &args.spec)?;
+    args.spec.finish()?;
     let lines = if let Some(path) = &args.plan {
         let fusion = fuse(&mut module, &input::load_plan(path)?, &FuseOptions::default());
         launches(&fusion.map_err(|error| Failure::error(format!("{}: {error}", input::name(path))))?)

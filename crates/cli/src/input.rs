@@ -12,6 +12,7 @@ use sinter_parser::{Options, ParseError, ReadError};
 
 use crate::failure::{Failure, say};
 use crate::format::has_extension;
+use crate::specialize::Specialization;
 
 /// How many bytes of a long line are shown on each side of an error.
 const CONTEXT: usize = 50;
@@ -45,10 +46,16 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 }
 
 /// Reads a module and verifies it.
-pub(crate) fn load_module(path: &Path, options: &Options) -> Result<Module, Failure> {
+pub(crate) fn load_module(path: &Path, options: &Options, spec: &Specialization) -> Result<Module, Failure> {
+    let mut module = load_as_it_is(path, options, spec)?;
+    spec.apply(&mut module)?;
+    Ok(module)
+}
+
+fn load_as_it_is(path: &Path, options: &Options, spec: &Specialization) -> Result<Module, Failure> {
     let text = read(path)?;
     if is_spirv(path, &text) {
-        return decode(path, &text);
+        return decode(path, &text, spec);
     }
     let verified = sinter_parser::parse_verified(&text, options).map_err(|error| match error {
         ReadError::Parse(error) => parse_failure(path, &text, &error),
@@ -62,10 +69,10 @@ pub(crate) fn load_module(path: &Path, options: &Options) -> Result<Module, Fail
 }
 
 /// Reads a module without verifying it.
-pub(crate) fn parse_module(path: &Path, options: &Options) -> Result<Module, Failure> {
+pub(crate) fn parse_module(path: &Path, options: &Options, spec: &Specialization) -> Result<Module, Failure> {
     let text = read(path)?;
     if is_spirv(path, &text) {
-        return decode(path, &text);
+        return decode(path, &text, spec);
     }
     sinter_parser::parse_with(&text, options).map_err(|error| parse_failure(path, &text, &error))
 }
@@ -75,8 +82,8 @@ fn is_spirv(path: &Path, bytes: &[u8]) -> bool {
     sinter_spirv::is_binary(bytes) || bytes.len() < 4 && has_extension(path, "spv")
 }
 
-fn decode(path: &Path, bytes: &[u8]) -> Result<Module, Failure> {
-    let decoded = sinter_spirv::read(bytes).map_err(|error| Failure::error(format!("{}: {error}", name(path))))?;
+fn decode(path: &Path, bytes: &[u8], spec: &Specialization) -> Result<Module, Failure> {
+    let decoded = spec.decode(bytes).map_err(|error| Failure::error(format!("{}: {error}", name(path))))?;
     decoded.warnings.iter().for_each(|warning| say(format_args!("warning: {}: {warning}", name(path))));
     Ok(decoded.module)
 }

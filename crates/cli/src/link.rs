@@ -8,6 +8,7 @@ use sinter_ir::{LinkOptions, Module};
 use crate::failure::{Failure, say};
 use crate::format::Format;
 use crate::input;
+use crate::specialize::Specialization;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -35,6 +36,9 @@ pub(crate) struct Args {
     _text: bool,
 
     #[command(flatten)]
+    spec: Specialization,
+
+    #[command(flatten)]
     format: Format,
 }
 
@@ -43,7 +47,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     // The process is about to end, which frees modules faster than dropping them would.
     let (mut linked, mut options) = (None::<ManuallyDrop<Module>>, LinkOptions::default());
     for (position, path) in args.inputs.iter().enumerate() {
-        let source = input::load_module(path, &sinter_parser::Options::default())?;
+        let source = input::load_module(path, &sinter_parser::Options::default(), &args.spec)?;
         // Even the first module is linked in, which drops what it neither uses nor has to keep.
         let module = linked.get_or_insert_with(|| ManuallyDrop::new(Module::new(source.dialect)));
         let name = input::name(path);
@@ -55,6 +59,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
             std::mem::forget(source);
         }
     }
+    args.spec.finish()?;
     let module = linked.expect("there is at least one input");
     module.verify().map_err(|errors| Failure::error(format!("the modules together are not valid IR:\n{errors}")))?;
     args.format.stage(&args.output, &module)?.commit()

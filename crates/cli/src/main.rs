@@ -10,6 +10,7 @@ mod link;
 mod opt;
 mod output;
 mod run;
+mod specialize;
 mod threads;
 
 use std::ffi::OsString;

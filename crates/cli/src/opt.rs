@@ -8,6 +8,7 @@ use sinter_passes::{Context, Pipeline, Preserved, Registry, RemarkKind, Report};
 
 use crate::failure::{Failure, say};
 use crate::format::Format;
+use crate::specialize::Specialization;
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub(crate) struct Args {
     /// Has no effect: the output is text unless its name ends in .spv
     #[arg(short = 'S')]
     _text: bool,
+
+    #[command(flatten)]
+    spec: Specialization,
 
     #[command(flatten)]
     format: Format,
@@ -92,9 +96,14 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let mut options = sinter_parser::Options::default();
     options.opaque_pointers = args.opaque_pointers;
     // Passes rely on valid input, so it is verified for them in any case.
-    let load = if args.disable_verify && pipeline.is_empty() { input::parse_module } else { input::load_module };
+    let load = if args.disable_verify && pipeline.is_empty() && args.spec.is_empty() {
+        input::parse_module
+    } else {
+        input::load_module
+    };
     // The process is about to end, which frees the module faster than dropping it would.
-    let mut module = std::mem::ManuallyDrop::new(load(&args.input, &options)?);
+    let mut module = std::mem::ManuallyDrop::new(load(&args.input, &options, &args.spec)?);
+    args.spec.finish()?;
     if let Some(triple) = &args.mtriple {
         module.triple.clone_from(triple);
     }

@@ -8,6 +8,7 @@ use sinter_gpu::plan::{Scalar, ScalarType};
 use sinter_interp::{Fault, Interpreter, Mismatch, Options, RunError, Workload, compare};
 
 use crate::failure::{Failure, say};
+use crate::specialize::Specialization;
 use crate::{input, output};
 
 /// How many values of each buffer are shown.
@@ -25,6 +26,9 @@ pub(crate) struct Args {
     /// Do not look for data races, which is faster and takes less memory
     #[arg(long)]
     no_races: bool,
+
+    #[command(flatten)]
+    spec: Specialization,
 
     #[command(flatten)]
     limits: Limits,
@@ -83,7 +87,8 @@ fn explain(error: &RunError) -> String {
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
-    let module = input::load_module(&args.input, &sinter_parser::Options::default())?;
+    let module = input::load_module(&args.input, &sinter_parser::Options::default(), &args.spec)?;
+    args.spec.finish()?;
     let plan = input::load_plan(&args.plan)?;
     let mut options = args.limits.options();
     options.detect_races = !args.no_races;

@@ -12,8 +12,10 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rustc_hash::FxHashMap;
-use sinter_ir::{BinaryOp, Flags};
+use sinter_gpu::Target;
+use sinter_ir::{BinaryOp, Flags, Func, Module};
 
+use crate::attributes::function_attribute;
 use crate::code::Pc;
 use crate::lane::{Lane, mask};
 use crate::real::Real;
@@ -122,10 +124,21 @@ pub(crate) struct Joins {
     rarity: u32,
     pub(crate) is_reviewing: bool,
     /// The launch that is running.
-    pub(crate) launch: usize,
+    launch: usize,
+    /// What the compiler of its kernel assumes of every float instruction.
+    pub(crate) implied_flags: Flags,
 }
 
 impl Joins {
+    pub(crate) fn start_launch(&mut self, launch: usize, module: &Module, kernel: Func) {
+        // Only libNVVM takes this dialect for NVPTX, and it contracts by default. So may a driver that gets SPIR-V.
+        let is_for_libnvvm = Target::of(module) == Ok(Target::Nvptx)
+            && module.dialect.version <= 7
+            && module.named_metadata("nvvmir.version").is_some();
+        let contracts = is_for_libnvvm || function_attribute(module, kernel, "spirv-may-contract").is_some();
+        (self.launch, self.implied_flags) = (launch, if contracts { Flags::CONTRACT } else { Flags::empty() });
+    }
+
     pub(crate) fn observe(&mut self, operation: &Operation, pc: Pc) {
         for (side, operand) in operation.operands.iter().enumerate() {
             let used = operand.freedom & operation.accepted();

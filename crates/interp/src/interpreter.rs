@@ -163,7 +163,7 @@ impl<'a> Interpreter<'a> {
         let mut machine = Machine { joins, ..self.machine() };
         for (index, launch) in plan.launches.iter().zip(kernels.iter().copied()).enumerate() {
             if let Some(joins) = &mut machine.joins {
-                joins.launch = index;
+                joins.start_launch(index, machine.module, launch.1);
             }
             let result = launch::run(&mut machine, launch, buffers, &options);
             result.map_err(|error| RunError { launch: Some(index), ..error })?;

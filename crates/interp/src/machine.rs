@@ -164,7 +164,12 @@ impl<'a> Machine<'a, '_> {
                 Step::Float { op, flags, real, is_instruction, to, left, right } => {
                     let mut lane = scalar::float(op, flags, real, get(left), get(right));
                     if let Some(joins) = self.joins.as_mut().filter(|_| is_instruction) {
-                        let operation = Operation { op, flags, real, operands: [get(left), get(right)] };
+                        let operation = Operation {
+                            op,
+                            flags: flags | joins.implied_flags,
+                            real,
+                            operands: [get(left), get(right)],
+                        };
                         joins.observe(&operation, at);
                         lane.freedom = operation.freedom(lane.bits);
                     }

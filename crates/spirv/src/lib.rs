@@ -19,7 +19,8 @@ pub mod translate;
 mod unused;
 
 pub use binary::{
-    Binary, Decoded, ReadError, UnknownVersion, Version, WriteError, WriteOptions, is_binary, read, write, write_with,
+    Binary, Decoded, ReadError, ReadOptions, SpecConstants, SpecValue, UnfitValue, UnknownVersion, Version, WriteError,
+    WriteOptions, is_binary, read, read_with, specialize, write, write_with,
 };
 pub use editor::{CallEditor, EditError, call_builtin};
 #[doc(hidden)]

@@ -11,6 +11,7 @@ use crate::failure::{Failure, say};
 use crate::format::Format;
 use crate::output::Role;
 use crate::run::Limits;
+use crate::specialize::Specialization;
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -59,6 +60,9 @@ pub(crate) struct Args {
     private_memory: u64,
 
     #[command(flatten)]
+    spec: Specialization,
+
+    #[command(flatten)]
     format: Format,
 
     #[command(flatten)]
@@ -74,7 +78,8 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     )?;
     let plan = input::load_plan(&args.plan)?;
     // The process is about to end, which frees the module faster than dropping it would.
-    let mut module = std::mem::ManuallyDrop::new(input::load_module(&args.input, &Default::default())?);
+    let mut module = std::mem::ManuallyDrop::new(input::load_module(&args.input, &Default::default(), &args.spec)?);
+    args.spec.finish()?;
 
     let original = args.check.then(|| (*module).clone());
 

@@ -138,6 +138,18 @@ pub(super) fn lower_by_name(lowering: &mut Lowering<'_>, call: Call<'_>) -> Resu
             let from = Number::Float(lowering.real(value)?);
             lowering.convert(Conversion { from, to: Number::Signed, saturates: true, round }, result, value)?;
         }
+        (["vector", "reduce", name @ ("fminimum" | "fmaximum"), ..], &[vector])
+            if module.scalar_type(vector.ty) == result.ty =>
+        {
+            let (real, choose) =
+                (lowering.real(result)?, if *name == "fminimum" { libm::fminimum } else { libm::fmaximum });
+            lowering.across(result, arguments, move |x| {
+                Some(Int::new(
+                    real.width().into(),
+                    real.encode(x.iter().map(|lane| real.decode(lane.low_u64())).reduce(choose)?),
+                ))
+            });
+        }
         (["convert", "from", "fp16", ..], &[value]) if value.ty == Type::I16 => {
             let (from, to) = (Number::Float(Real::Half), Number::Float(lowering.real(result)?));
             lowering.convert(Conversion { from, to, saturates: false, round: None }, result, value)?;

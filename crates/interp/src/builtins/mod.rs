@@ -113,7 +113,9 @@ pub(crate) fn lower_call(
         None if name.len() == symbol.len() && !name.starts_with("__spirv_") => return maths::lower(lowering, call),
         None => call,
     };
-    for family in [maths::lower, integers::lower, vectors::lower, conversions::lower, atomics::lower] {
+    for family in
+        [maths::lower, integers::lower, vectors::lower, conversions::lower, conversions::lower_rounded, atomics::lower]
+    {
         if family(lowering, call)? {
             return Ok(true);
         }

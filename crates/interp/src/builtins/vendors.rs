@@ -4,9 +4,10 @@ use sinter_ir::{Align, ConstKind, Flags, Int, RmwOp, Type};
 
 use super::integers::{self, Domain};
 use super::{Call, ptx_floats};
+use crate::attributes::function_attribute;
 use crate::code::Step;
 use crate::error::{AccessKind, Result};
-use crate::lower::{Lowering, function_attribute};
+use crate::lower::Lowering;
 use crate::object::Sharing;
 
 /// Lowers a call whose name is what follows `llvm.nvvm.`, and says whether it is known.

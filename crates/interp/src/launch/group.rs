@@ -30,12 +30,13 @@ struct WorkItem {
 
 struct Wait {
     is_for_sub_group: bool,
-    progress: Progress,
+    /// Boxed, since work-items that never wait are moved about far more often than others wait.
+    progress: Box<Progress>,
 }
 
 impl WorkItem {
     fn progress(&self) -> Option<&Progress> {
-        self.wait.as_ref().map(|wait| &wait.progress)
+        self.wait.as_ref().map(|wait| &*wait.progress)
     }
 
     fn waits_for_sub_group(&self) -> bool {
@@ -163,7 +164,7 @@ impl<'r, 'a, 'e> Scheduler<'r, 'a, 'e> {
                 Scope::WorkGroup => false,
                 Scope::Argument => collectives::is_sub_group_scope(self.argument(item, 0)?)?,
             };
-            item.wait = Some(Wait { is_for_sub_group, progress: item.thread.progress(self.machine.program) });
+            item.wait = Some(Wait { is_for_sub_group, progress: item.thread.progress(self.machine.program).into() });
         }
         Ok(pause)
     }

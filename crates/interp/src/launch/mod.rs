@@ -14,6 +14,7 @@ use sinter_ir::{Func, Module};
 use self::arguments::Arguments;
 pub(crate) use self::arguments::Buffers;
 use self::group::Scheduler;
+use crate::attributes::function_attribute;
 use crate::error::{Result, RunError, unsupported};
 use crate::interpreter::Options;
 use crate::machine::{Machine, Place};
@@ -73,7 +74,7 @@ fn sub_group_size(module: &Module, kernel: Func, options: &Options) -> Result<u6
 }
 
 fn wavefront_size(module: &Module, kernel: Func) -> u64 {
-    let attribute = |key| crate::lower::function_attribute(module, kernel, key).unwrap_or_default();
+    let attribute = |key| function_attribute(module, kernel, key).unwrap_or_default();
     let (features, processor) = (attribute("target-features"), attribute("target-cpu"));
     // From `gfx1010` on the numbers have four digits, and wavefronts have 32 lanes unless a feature says otherwise.
     let is_narrow = match features.contains("+wavefrontsize") {

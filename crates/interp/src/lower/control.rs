@@ -1,26 +1,18 @@
 //! Whole functions: their parameters, blocks, phis and terminators.
 
-use sinter_gpu::Target;
-use sinter_ir::{Align, AttrKind, Block, Body, Flags, Func, Handle, Inst, IntPredicate, Module, Op, SideTable, Type};
+use sinter_ir::{Align, AttrKind, Block, Body, Flags, Func, Handle, Inst, IntPredicate, Op, SideTable, Type};
 
-use super::{Lowering, Reg, function_attribute};
+use super::{Lowering, Reg};
+use crate::attributes::function_attribute;
 use crate::code::{Pc, Step};
 use crate::error::{Fault, Result, unsupported};
 use crate::shape::lane_count;
 
-/// Whether the compiler that gets `func` contracts products and sums that have no `contract`.
-fn contracts_without_flags(module: &Module, func: Func) -> bool {
-    // Only libNVVM takes this dialect for NVPTX, and that is its default.
-    let is_for_libnvvm = Target::of(module) == Ok(Target::Nvptx)
-        && module.dialect.version <= 7
-        && module.named_metadata("nvvmir.version").is_some();
-    is_for_libnvvm || function_attribute(module, func, "unsafe-fp-math").is_some_and(|value| value == "true")
-}
-
 impl Lowering<'_> {
     pub(super) fn function(&mut self, func: Func, body: &Body) {
         self.source = body.first_inst(body.entry()).map(|inst| (func, inst));
-        self.implied_flags = if contracts_without_flags(self.module, func) { Flags::CONTRACT } else { Flags::empty() };
+        let is_unsafe = function_attribute(self.module, func, "unsafe-fp-math").is_some_and(|value| value == "true");
+        self.implied_flags = if is_unsafe { Flags::CONTRACT } else { Flags::empty() };
         self.or_fail(|this| this.parameters(func, body).and_then(|()| this.find_loops(body)));
         let (mut starts, mut exits) = (SideTable::<Block, Pc>::default(), Vec::new());
         for block in body.blocks() {

@@ -11,8 +11,6 @@ mod memory;
 mod registers;
 mod vectors;
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 use sinter_ir::{Body, Flags, Func, Global, Inst, Module, Op, Type, Value};
 
@@ -85,11 +83,6 @@ pub(crate) struct Lowering<'a> {
     pub(crate) point: Point,
     /// What a compiler assumes of the function's float instructions, whether they say it or not.
     implied_flags: Flags,
-}
-
-/// The value of a string attribute of `func`.
-pub(crate) fn function_attribute<'m>(module: &'m Module, func: Func, key: &str) -> Option<Cow<'m, str>> {
-    Some(module.text(module.function_attrs(module.function(func).attrs).string(module.find_name(key)?)?))
 }
 
 impl Lowering<'_> {

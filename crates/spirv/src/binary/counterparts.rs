@@ -122,6 +122,18 @@ pub(super) fn has_counterpart(decoration: u32) -> bool {
 pub(super) const FAST_MATH: [(Flags, u32); 5] =
     [(Flags::NNAN, 0x1), (Flags::NINF, 0x2), (Flags::NSZ, 0x4), (Flags::ARCP, 0x8), (Flags::FAST, 0x10)];
 
+/// What a mask of `FPFastMathMode` allows, with the bits that `SPV_KHR_float_controls2` adds.
+pub(super) fn fast_math_flags(mask: u32) -> Flags {
+    let newer = [(Flags::CONTRACT, 0x1_0000), (Flags::REASSOC, 0x2_0000)];
+    FAST_MATH.iter().chain(&newer).filter(|row| mask & row.1 != 0).map(|row| row.0).collect()
+}
+
+/// The extension that lets a binary older than 1.4 have `NoSignedWrap` and `NoUnsignedWrap`.
+pub(super) const WRAP_EXTENSION: &str = "SPV_KHR_no_integer_wrap_decoration";
+
+/// The list of extensions that the binary had, and that hints may therefore use again.
+pub(super) const KEPT_EXTENSIONS: &str = "spirv.HintExtensions";
+
 pub(super) const PARAM_ATTRS: [(AttrKind, FunctionParameterAttribute); 8] = [
     (AttrKind::ZeroExt, FunctionParameterAttribute::Zext),
     (AttrKind::SignExt, FunctionParameterAttribute::Sext),
@@ -143,7 +155,10 @@ pub(super) const SIZE_MODES: [(&str, ExecutionMode, usize); 3] = [
 /// The lanes that `VecTypeHint` can name, in the order of its numbers.
 pub(super) const HINT_LANES: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
 
-/// The attribute that holds a kernel's other execution modes, as in `4460 32,4459 64`.
+/// The list of all other execution modes, each a kernel and numbers, as the Khronos translator has it.
+pub(super) const LISTED_MODES: &str = "spirv.ExecutionMode";
+
+/// The attribute in which the text of earlier releases has those modes, as in `4460 32,4459 64`.
 pub(super) const OTHER_MODES: &str = "spirv-execution-modes";
 
 /// The attribute of a kernel that came without `ContractionOff`. Flags on its instructions would say the same, but

@@ -8,6 +8,9 @@ use rspirv::grammar::{
 use rspirv::spirv::{Capability, Op};
 use rustc_hash::FxHashMap;
 
+/// The memory operands that are followed by no ids: `Volatile`, `Aligned` and `Nontemporal`.
+pub(super) const PLAIN_ACCESS: u32 = 7;
+
 /// A core instruction or one of `OpenCL.std`.
 #[derive(Clone, Copy)]
 pub(super) struct Builtin {
@@ -46,17 +49,28 @@ impl Builtin {
             Op::CreatePipeFromPipeStorage..=Op::MemoryNamedBarrier,
             Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap,
         ];
-        let computes = op >= Op::SubgroupBallotKHR || computing.iter().any(|ops| ops.contains(&op));
+        let declares = ["Type", "Constant", "SpecConstant", "Alias", "Conditional"]
+            .iter()
+            .any(|start| entry.opname.starts_with(start));
+        let computes = op >= Op::SubgroupBallotKHR && !declares || computing.iter().any(|ops| ops.contains(&op));
         let operands = &entry.operands[if has_result { 2 } else { 0 }..];
         let is_argument = |operand: &LogicalOperand| {
             is_id(operand)
                 || matches!(
                     operand.kind,
-                    LiteralInteger | GroupOperation | ImageOperands | StorageClass | PackedVectorFormat
+                    LiteralInteger
+                        | GroupOperation
+                        | ImageOperands
+                        | StorageClass
+                        | PackedVectorFormat
+                        | MemoryAccess
+                        | MatrixMultiplyAccumulateOperands
                 )
         };
+        // What follows a mask of memory operands depends on it, so it can be an argument only if it is the last.
+        let is_mask_last = operands.iter().rev().skip(1).all(|operand| operand.kind != MemoryAccess);
         let (name, capabilities) = (entry.opname, entry.capabilities);
-        (computes && operands.iter().all(is_argument)).then_some(Self {
+        (computes && is_mask_last && operands.iter().all(is_argument)).then_some(Self {
             op,
             extended: None,
             name,
@@ -88,20 +102,29 @@ impl Builtin {
     pub(super) fn takes(&self, count: usize) -> bool {
         let required = self.operands.iter().filter(|operand| operand.quantifier == OperandQuantifier::One).count();
         let is_open = self.operands.last().is_some_and(|last| {
-            last.quantifier == OperandQuantifier::ZeroOrMore || last.kind == OperandKind::ImageOperands
+            last.quantifier == OperandQuantifier::ZeroOrMore
+                || matches!(last.kind, OperandKind::ImageOperands | OperandKind::MemoryAccess)
         });
         count >= required && (is_open || count <= self.operands.len())
     }
 
     /// Whether the operand at `position` is a number and not an id. Its argument is an `i32` constant.
     pub(super) fn is_literal(&self, position: usize) -> bool {
-        let repeated = || self.operands.last().filter(|last| last.quantifier == OperandQuantifier::ZeroOrMore);
+        let repeats = |last: &&LogicalOperand| {
+            last.quantifier == OperandQuantifier::ZeroOrMore || last.kind == OperandKind::MemoryAccess
+        };
+        let repeated = || self.operands.last().filter(repeats);
         self.operands.get(position).or_else(repeated).is_some_and(|operand| !is_id(operand))
     }
 
     /// Where its mask of image operands is.
     pub(super) fn image_mask(&self) -> Option<usize> {
         self.operands.iter().position(|operand| operand.kind == OperandKind::ImageOperands)
+    }
+
+    /// Where its mask of memory operands is.
+    pub(super) fn memory_mask(&self) -> Option<usize> {
+        self.operands.iter().position(|operand| operand.kind == OperandKind::MemoryAccess)
     }
 
     pub(super) fn is_conversion(&self) -> bool {
@@ -144,6 +167,6 @@ impl Builtin {
     }
 }
 
-fn is_id(operand: &LogicalOperand) -> bool {
+pub(super) fn is_id(operand: &LogicalOperand) -> bool {
     matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics)
 }

@@ -5,13 +5,17 @@
 
 mod counterparts;
 mod entry_points;
+mod floats;
 mod forms;
 mod grammar;
 mod legalize;
+mod loop_hints;
 mod operands;
 mod read;
 mod refusal;
+mod specialization;
 mod write;
 
-pub use self::read::{Decoded, ReadError, is_binary, read};
+pub use self::read::{Decoded, ReadError, ReadOptions, is_binary, read, read_with};
+pub use self::specialization::{SpecConstants, SpecValue, UnfitValue, specialize};
 pub use self::write::{Binary, UnknownVersion, Version, WriteError, WriteOptions, write, write_with};

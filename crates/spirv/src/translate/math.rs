@@ -3,6 +3,7 @@
 use sinter_ir::{Op, Type};
 
 use super::site::{CONSTANT, Names, Outcome, Site, Skip, opencl_name, refuse, require, spirv_name, vector_of};
+use crate::names::ROUNDINGS;
 
 const SAME_NAME: &str = "acos acosh acospi asin asinh asinpi atan atan2 atanh atanpi atan2pi cbrt ceil copysign cos \
     cosh cospi erfc erf exp exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod fract frexp hypot ilogb ldexp lgamma \
@@ -67,6 +68,9 @@ pub(super) fn to_spirv(site: &mut Site<'_>) -> Outcome {
 
 pub(super) fn to_opencl(site: &mut Site<'_>) -> Outcome {
     let Some(name) = site.name.strip_prefix("ocl_") else { return site.rename(opencl_name(CORE, site.name)?) };
+    if site.suffixes.iter().any(|suffix| ROUNDINGS.contains(suffix)) {
+        return refuse("OpenCL's functions have no rounding modes");
+    }
     let has_sign = name.strip_prefix("s_").or(name.strip_prefix("u_")).is_some_and(|stem| lists(BY_SIGN, stem));
     match name {
         "printf" if site.space(0)? != CONSTANT => refuse("its format is not in the constant address space"),

@@ -2,9 +2,12 @@
 //!
 //! A constant is converted at once. Any other value goes through a function that holds a `switch`.
 
-use sinter_ir::{AttrKind, BinaryOp, Builder, CallingConv, Func, Linkage, Module, Op, Position, Type, Value};
+use sinter_ir::{
+    AttrKind, BinaryOp, Body, Builder, CallingConv, Func, Inst, Linkage, Module, Op, Position, Type, Value,
+};
 
 use super::site::{Outcome, Site, refuse};
+use crate::names::spirv_operation;
 use crate::recorded::Arg;
 
 /// SPIR-V's scopes.
@@ -65,6 +68,24 @@ pub(super) const OPENCL_FENCE: Switch = Switch {
     pairs: FENCES,
     direction: Direction::ToOpenCl { mask: 0xB00, undoes: None },
 };
+
+/// Whether `inst` calls an atomic that may order other accesses, or a fence that may reach beyond the work-group.
+pub(super) fn needs_orders(module: &Module, body: &Body, inst: Inst) -> bool {
+    let Some((name, _)) =
+        module.called_function(body, inst).and_then(|callee| spirv_operation(module.global_name(callee)))
+    else {
+        return false;
+    };
+    let number = |position: usize| Some(module.as_u64(*body.arguments(inst).get(position)?)? as u32);
+    match name {
+        "MemoryBarrier" => number(0).is_none_or(|scope| scope <= DEVICE),
+        "ControlBarrier" => number(1).is_none_or(|scope| scope <= DEVICE),
+        _ if name.starts_with("Atomic") => {
+            number(2).is_none_or(|bits| bits & (ACQUIRE | RELEASE | ACQ_REL | SEQ_CST) != 0)
+        }
+        _ => false,
+    }
+}
 
 impl Switch {
     fn cases(&self) -> impl Iterator<Item = (u32, u32)> {

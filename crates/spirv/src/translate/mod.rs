@@ -86,9 +86,16 @@ pub fn is_opencl_c(module: &Module) -> bool {
     first_number(module, "spirv.Source") == Some(OPENCL_C) || module.named_metadata("opencl.ocl.version").is_some()
 }
 
-/// The version of OpenCL that the module was written for; 1.2 if it does not say.
+/// The version of OpenCL that the module was written for. If it does not say, that is 1.2, unless it has an order or a
+/// scope that 1.2 would lose.
 pub fn version_of(module: &Module) -> OpenClVersion {
-    if first_number(module, "opencl.ocl.version") >= Some(2) { OpenClVersion::Cl20 } else { OpenClVersion::Cl12 }
+    let is_modern = match first_number(module, "opencl.ocl.version") {
+        Some(major) => major >= 2,
+        None => {
+            module.bodies().any(|(_, body)| body.insts().any(|inst| memory_model::needs_orders(module, body, inst)))
+        }
+    };
+    if is_modern { OpenClVersion::Cl20 } else { OpenClVersion::Cl12 }
 }
 
 fn first_number(module: &Module, name: &str) -> Option<u64> {

@@ -321,3 +321,29 @@ fn initialisers_that_are_long_or_odd() {
         "%p = getelementptr i8, ptr addrspace(1) @odd, i64 8\n%r = load <5 x i8>, ptr addrspace(1) %p",
     );
 }
+
+#[test]
+fn float_intrinsics_that_opencl_spells_otherwise() {
+    for (ty, suffix) in [("float", "f32"), ("<2 x double>", "v2f64"), ("<5 x float>", "v5f32")] {
+        let pair = format!("{{{ty}, {ty}}}");
+        for (name, index) in ["sincos", "sincospi", "modf"].into_iter().flat_map(|name| [(name, 0), (name, 1)]) {
+            let function = format!("{pair} @llvm.{name}.{suffix}");
+            let body = format!("%both = call {function}({ty} %a)\n%r = extractvalue {pair} %both, {index}");
+            agrees(ty, ty, &format!("declare {function}({ty})"), &body);
+        }
+    }
+    let call = |ty: &str, result: &str, name: &str, before: &str| {
+        let body =
+            format!("{before}\n%r = call {result} @llvm.{name}({ty} {})", if before.is_empty() { "%a" } else { "%x" });
+        agrees(ty, result, &format!("declare {result} @llvm.{name}({ty})"), &body);
+    };
+    // Halves and quarters of small numbers, since what does not fit is unspecified.
+    let small = "%bits = bitcast float %a to i32\n%low = trunc i32 %bits to i8\n%whole = sitofp i8 %low to float\n%x = fmul float %whole, 0.25";
+    ["lround.i32.f32", "lrint.i32.f32"].into_iter().for_each(|name| call("float", "i32", name, small));
+    call("float", "i16", "convert.to.fp16.f32", small);
+    call("i16", "float", "convert.from.fp16.f32", "%x = and i16 %a, 28671");
+    let finite = "%bits = bitcast <3 x float> %a to <3 x i32>\n%x = sitofp <3 x i32> %bits to <3 x float>";
+    ["vector.reduce.fmaximum.v3f32", "vector.reduce.fminimum.v3f32"]
+        .into_iter()
+        .for_each(|name| call("<3 x float>", "float", name, finite));
+}

@@ -5,7 +5,7 @@ use sinter_spirv::{ReadError, read};
 use crate::assembly::assemble;
 
 /// A library whose function `@f(i32 %a, i32 %b, <4 x float> %v, ptr %p)` has this `code`.
-fn library(annotations: &str, globals: &str, code: &str) -> Vec<u8> {
+pub(crate) fn library(annotations: &str, globals: &str, code: &str) -> Vec<u8> {
     assemble(&format!(
         r#"%std = ExtInstImport "OpenCL.std"
         MemoryModel 2 2
@@ -39,13 +39,13 @@ fn library(annotations: &str, globals: &str, code: &str) -> Vec<u8> {
 }
 
 #[track_caller]
-fn reads_as(binary: &[u8], expected: &[&str]) {
+pub(crate) fn reads_as(binary: &[u8], expected: &[&str]) {
     let text = read(binary).unwrap().module.to_string();
     expected.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in\n{text}"));
 }
 
 #[track_caller]
-fn fails_with(binary: &[u8], expected: &str) {
+pub(crate) fn fails_with(binary: &[u8], expected: &str) {
     let message = read(binary).unwrap_err().to_string();
     assert!(message.contains(expected), "{message}");
 }
@@ -95,8 +95,6 @@ fn specialisation_constants_stay_open() {
     let globals = "%size = SpecConstant %int 8\n%next = SpecConstantOp %int 128 %size %one";
     let binary = library("Decorate %size Decoration.SpecId 3", globals, "Store %p %next");
     reads_as(&binary, &["%1 = call spir_func i32 @_Z20__spirv_SpecConstantii(i32 3, i32 8)", "add i32 %1, 1"]);
-    let fixed = library("Decorate %size Decoration.SpecId 3", &format!("{globals}\n%array = TypeArray %int %next"), "");
-    assert!(read(&fixed).unwrap().warnings[0].contains("fixed at its default"));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn what_cannot_be_expressed_is_named() {
         (
             "declare ptr @__spirv_SampledImage(ptr, ptr)
             define void @f(ptr %p) {\n %1 = call ptr @__spirv_SampledImage(ptr %p, ptr %p)\n ret void }",
-            "what it samples is not an image",
+            "what it samples with is not a sampler",
         ),
         ("define i32 @f() { ret void }", "not valid IR"),
     ];
@@ -98,10 +98,50 @@ fn hints_give_way_to_the_version_and_meaning_does_not() {
 }
 
 #[test]
-fn a_function_that_freezes_promises_nothing() {
-    let frozen = module("define i32 @f(i32 %a) {\n %b = add nsw i32 %a, undef\n %c = freeze i32 %b\n ret i32 %c }");
+fn what_is_frozen_promises_nothing() {
+    let frozen = module(
+        "define i32 @f(i32 %a) {\n %b = add nsw i32 %a, undef\n %c = freeze i32 %b\n %d = mul nuw i32 %c, %a\n ret i32 %d }",
+    );
     let text = disassemble(&write(&frozen).unwrap().words);
-    assert!(!text.contains("NoSignedWrap") && !text.contains("OpUndef"), "{text}");
+    assert!(!text.contains("NoSignedWrap") && !text.contains("OpUndef") && text.contains("NoUnsignedWrap"), "{text}");
+}
+
+#[test]
+fn what_a_validator_would_reject_is_an_error() {
+    let call = |result: &str, name: &str, arguments: &[&str]| {
+        let types: Vec<&str> = arguments.iter().filter_map(|argument| Some(argument.rsplit_once(' ')?.0)).collect();
+        let (types, arguments) = (types.join(", "), arguments.join(", "));
+        let function = format!("define void @f() {{ call {result} @__spirv_{name}({arguments})  ret void }}");
+        format!("declare {result} @__spirv_{name}({types})\n{function}")
+    };
+    let decorated = |ty: &str, numbers: &str| {
+        format!("define void @f({ty} %p) !spirv.ParameterDecorations !{{!{{!{{{numbers}}}}}}} {{ ret void }}")
+    };
+    let with_modes = |modes: &str| {
+        let kernel = "define spir_kernel void @k() !reqd_work_group_size !{i32 1, i32 1, i32 1} { ret void }";
+        format!("{kernel}\n!spirv.ExecutionMode = !{{!0}}\n!0 = !{{ptr @k, {modes}}}")
+    };
+    let image = r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) undef"#;
+    for (text, expected) in [
+        (call("float", "ocl_sqrt", &["double 2.0"]), "sqrt cannot take what it gets as operand 0"),
+        (call("i32", "ocl_sqrt", &["i32 2"]), "sqrt cannot give a `i32`"),
+        (call("void", "ocl_prefetch", &["ptr addrspace(4) null", "i64 1"]), "prefetch cannot take"),
+        (call("ptr", "GenericCastToPtrExplicit", &["ptr addrspace(4) null", "i32 0"]), "do not fit"),
+        (call("i32", "AtomicIAdd", &["ptr addrspace(1) null", "i32 1", "i32 6", "i32 1"]), "as operand 2"),
+        (call("i1", "GroupNonUniformElect", &["i32 1"]), "as operand 0"),
+        (call("<4 x float>", "ImageRead", &[image, "i32 0"]), "do not fit the image"),
+        (call("<4 x float>", "ImageRead", &[image, "<2 x i32> undef", "i32 64"]), "do not fit their mask"),
+        (call("float", "DPdxFine", &["float 1.0"]), "for shaders only"),
+        (decorated("i32", "i32 19"), "does not allow the decoration Restrict here"),
+        (decorated("ptr", "i32 6442, i32 0"), "CacheControlLoadINTEL has the wrong operands"),
+        (decorated("ptr", "i32 77777"), "decoration 77777, which is unknown"),
+        (with_modes("i32 4463"), "does not have the literal operands"),
+        (with_modes("i32 17, i32 2, i32 1, i32 1"), "contradict each other"),
+        ("define void @f(ptr addrspace(2) %p) { store i8 0, ptr addrspace(2) %p  ret void }".into(), "constant memory"),
+    ] {
+        let message = write(&module(&text)).expect_err(&text).to_string();
+        assert!(message.contains(expected), "{message}");
+    }
 }
 
 #[test]

@@ -45,6 +45,54 @@ impl Legalizer<'_> {
         self.lanewise(&format!("ocl_{name}"), ty, arguments)
     }
 
+    /// The intrinsics that the IR knows only by the `words` of their names, so that their types are not verified.
+    pub(super) fn named_float_intrinsic(&mut self, words: &[&str], arguments: &[Value]) -> Result<Option<Value>> {
+        let (module, Some(&value)) = (self.module, arguments.first()) else { return Ok(None) };
+        let (ty, result) = (self.build.type_of(value), self.ty);
+        if let (["convert", "from", "fp16", ..], Type::I16) = (words, ty) {
+            let half = self.build.cast(CastOp::Bitcast, value, Type::F16);
+            return Ok(module.float_kind(result).map(|_| self.build.cast(CastOp::FpExt, half, result)));
+        } else if !matches!(module.scalar_type(ty), Type::F16 | Type::F32 | Type::F64) {
+            return Ok(None);
+        }
+        let gives_pair = result == module.struct_type(&[ty; 2]);
+        let gives_ints =
+            module.int_width(module.scalar_type(result)).is_some_and(|width| self.ints_like(ty, width) == result);
+        Ok(Some(match *words {
+            [name @ ("asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh"), ..] => {
+                self.lanewise(&format!("ocl_{name}"), result, arguments)?
+            }
+            [name @ ("sincos" | "sincospi"), ..] if gives_pair => {
+                let parts = ["sin", "cos"].map(|part| format!("ocl_{part}{}", &name["sincos".len()..]));
+                self.assemble(result, |this, index| this.lanewise(&parts[index as usize], ty, &[value]))?
+            }
+            ["modf", ..] if gives_pair => {
+                let (fraction, whole) = self.with_second_result("ocl_modf", value, ty)?;
+                self.assemble(result, |_, index| Ok([fraction, whole][index as usize]))?
+            }
+            [name @ ("lround" | "llround" | "lrint" | "llrint"), ..] if gives_ints => {
+                let whole =
+                    self.lanewise(if name.ends_with("round") { "ocl_round" } else { "ocl_rint" }, ty, &[value])?;
+                self.build.cast(CastOp::FpToSi, whole, result)
+            }
+            ["convert", "to", "fp16", ..] if result == Type::I16 && !self.is_vector(ty) => {
+                let half = self.build.cast(CastOp::FpTrunc, value, Type::F16);
+                self.build.cast(CastOp::Bitcast, half, result)
+            }
+            ["vector", "reduce", name @ ("fmaximum" | "fminimum"), ..]
+                if result == module.scalar_type(ty) && result != ty =>
+            {
+                let mut so_far = self.part(value, 0);
+                for index in 1..self.parts(ty)? {
+                    let lane = self.part(value, index);
+                    so_far = self.extremum(name == "fmaximum", true, [so_far, lane])?;
+                }
+                so_far
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     /// IEEE 754's minimum and maximum, which put -0 below +0.
     pub(super) fn extremum(&mut self, is_maximum: bool, spreads_nan: bool, [a, b]: [Value; 2]) -> Result<Value> {
         let ty = self.build.type_of(a);
@@ -62,12 +110,28 @@ impl Legalizer<'_> {
         Ok(self.build.select(has_nan, nan, extreme))
     }
 
-    fn frexp(&mut self, value: Value) -> Result<Value> {
+    /// Calls a builtin that stores a second result, of type `second`, through a pointer.
+    fn with_second_result(&mut self, name: &str, value: Value, second: Type) -> Result<(Value, Value)> {
         let (module, ty) = (self.module, self.build.type_of(value));
-        let (ints, start) = (self.ints_like(ty, 32), self.build.body.start_of(self.build.body.entry()));
-        let slot = Builder::new(module, self.build.body, start).alloca(ints, module.align_of(ints));
-        let fraction = self.builtin("ocl_frexp", ty, &[value, slot])?;
-        let exponent = self.build.load(ints, slot, module.align_of(ints));
+        if form(module, ty) == Form::Scattered {
+            let mut seconds = Vec::new();
+            let firsts = self.assemble(ty, |this, index| {
+                let lane = this.part(value, index);
+                let (first, second) = this.with_second_result(name, lane, module.scalar_type(second))?;
+                seconds.push(second);
+                Ok(first)
+            })?;
+            return Ok((firsts, self.assemble(second, |_, index| Ok(seconds[index as usize]))?));
+        }
+        let start = self.build.body.start_of(self.build.body.entry());
+        let slot = Builder::new(module, self.build.body, start).alloca(second, module.align_of(second));
+        let first = self.builtin(name, ty, &[value, slot])?;
+        Ok((first, self.build.load(second, slot, module.align_of(second))))
+    }
+
+    fn frexp(&mut self, value: Value) -> Result<Value> {
+        let (module, ints) = (self.module, self.ints_like(self.build.type_of(value), 32));
+        let (fraction, exponent) = self.with_second_result("ocl_frexp", value, ints)?;
         let exponent = self.build.resize(CastOp::SExt, exponent, module.member_type(self.ty, 1).unwrap_or(ints));
         self.assemble(self.ty, |_, index| Ok([fraction, exponent][index as usize]))
     }

@@ -24,9 +24,6 @@ const IDENTITIES: [&str; 7] = [
     "arithmetic.fence",
 ];
 
-/// Intrinsics that `OpenCL.std` has under the same name, and that the IR has no variant for.
-const MORE_MATHS: [&str; 7] = ["asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"];
-
 impl Legalizer<'_> {
     pub(super) fn call(&mut self) -> Result<Outcome> {
         let module = self.module;
@@ -65,8 +62,14 @@ impl Legalizer<'_> {
 
     fn other_intrinsic(&mut self, name: &[u8], arguments: &[Value]) -> Result<Outcome> {
         let is = |stem: &&str| name.strip_prefix(stem.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
-        if let Some(stem) = MORE_MATHS.into_iter().find(is) {
-            return self.lanewise(&format!("ocl_{stem}"), self.ty, arguments).map(Replace);
+        let words: Vec<&str> = str::from_utf8(name).unwrap_or_default().split('.').collect();
+        let float = match words[..] {
+            ["experimental", "constrained", operation, ..] => self.constrained(operation, arguments)?,
+            ["fptrunc", "round", ..] => self.constrained("fptrunc", arguments)?,
+            _ => self.named_float_intrinsic(&words, arguments)?,
+        };
+        if let Some(value) = float {
+            return Ok(Replace(value));
         }
         Ok(match arguments {
             _ if HINTS.iter().any(is) => Remove,

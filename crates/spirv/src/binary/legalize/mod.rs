@@ -8,6 +8,7 @@
 mod atomics;
 mod bits;
 mod bulk;
+mod constrained;
 mod edges;
 mod floats;
 mod integers;

@@ -16,6 +16,8 @@ use crate::decorations::OLD_HOST_ACCESS;
 pub(super) struct Annotations<'a> {
     names: FxHashMap<Id, Name>,
     decorations: FxHashMap<Id, SmallVec<[&'a [u32]; 1]>>,
+    /// For each struct, the position of a member and one of its decorations.
+    members: FxHashMap<Id, Vec<(u32, &'a [u32])>>,
 }
 
 /// The decorations of one id, each a number and its operands.
@@ -40,6 +42,15 @@ impl<'a> Annotations<'a> {
     /// `decoration` is not empty.
     pub(super) fn decorate(&mut self, id: Id, decoration: &'a [u32]) {
         self.decorations.entry(id).or_default().push(decoration);
+    }
+
+    pub(super) fn of_members(&self, id: Id) -> &[(u32, &'a [u32])] {
+        self.members.get(&id).map_or(&[], |list| list)
+    }
+
+    /// `decoration` is not empty.
+    pub(super) fn decorate_member(&mut self, id: Id, member: u32, decoration: &'a [u32]) {
+        self.members.entry(id).or_default().push((member, decoration));
     }
 
     /// The ids that other modules can see and, if `all_named`, any with a name.

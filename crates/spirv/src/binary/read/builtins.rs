@@ -10,7 +10,7 @@ use super::scope::Scope;
 use super::stream::{Id, Operands};
 use super::types::recorded;
 use crate::binary::counterparts::{SAMPLER_INITIALIZER, sampler_bits};
-use crate::binary::grammar::Builtin;
+use crate::binary::grammar::{Builtin, PLAIN_ACCESS};
 use crate::names::{ROUNDINGS, type_name};
 use crate::opaque::Opaque;
 use crate::recorded::Recorded;
@@ -29,8 +29,10 @@ impl Scope<'_, '_> {
             Builtin::core(op).map_or_else(|| unsupported(format!("Op{op:?} in a function")), Ok)?
         };
         ensure(builtin.takes(operands.0.len()), "it has the wrong number of operands")?;
-        let decorated =
-            self.file.annotations.of(result.filter(|_| builtin.is_conversion()).map_or(0, |result| result[1]));
+        if builtin.memory_mask().and_then(|at| operands.0.get(at)).is_some_and(|&mask| mask & !PLAIN_ACCESS != 0) {
+            return unsupported(format!("Op{op:?} with such memory operands"));
+        }
+        let decorated = self.file.annotations.of(result.map_or(0, |result| result[1]));
         let rounding = decorated.number(Decoration::FPRoundingMode)?;
         let saturates = decorated.has(Decoration::SaturatedConversion);
 
@@ -70,8 +72,12 @@ impl Scope<'_, '_> {
             || matches!(builtin.op, ImageRead | ImageSampleExplicitLod | ImageQuerySize | ImageQuerySizeLod)
             || matches!(builtin.op, SubgroupBlockReadINTEL | SubgroupImageBlockReadINTEL);
         let is_unsigned = matches!(builtin.op, ConvertFToU | UConvert | SatConvertSToU);
-        if let Some(result) = type_name(self.module, result, is_unsigned).filter(|_| is_overloaded) {
-            name += &format!("_R{result}");
+        // In `OpenCL.std` names have underscores of their own, and only `_R` shows where the suffixes start.
+        let has_suffixes = saturates || rounding.is_some();
+        match type_name(self.module, result, is_unsigned) {
+            Some(result) if is_overloaded || has_suffixes => name += &format!("_R{result}"),
+            None if has_suffixes && builtin.extended.is_some() => name += "_R",
+            _ => {}
         }
         if builtin.op == GenericCastToPtrExplicit {
             name += match self.module.address_space(result) {
@@ -103,7 +109,7 @@ impl Scope<'_, '_> {
     }
 
     /// The attributes of a function that always returns, and does not wait for other work-items.
-    fn returning(&self, effects: MemoryEffects) -> AttrList {
+    pub(super) fn returning(&self, effects: MemoryEffects) -> AttrList {
         let always = [AttrKind::NoUnwind.into(), AttrKind::WillReturn.into()];
         self.module.function_attr_list(always.into_iter().chain(self.module.memory_attrs(effects)))
     }
@@ -129,9 +135,21 @@ impl Scope<'_, '_> {
     }
 
     fn declare_as(&self, symbol: &str, result: Type, arguments: &[Value], attrs: AttrList) -> Option<Func> {
+        self.declare_with(symbol, CallingConv::SPIR_FUNC, result, arguments, attrs)
+    }
+
+    /// `None` if the file has something else of this name.
+    pub(super) fn declare_with(
+        &self,
+        symbol: &str,
+        conv: CallingConv,
+        result: Type,
+        arguments: &[Value],
+        attrs: AttrList,
+    ) -> Option<Func> {
         let params: Vec<Type> = arguments.iter().map(|&argument| self.build.type_of(argument)).collect();
         let ty = self.module.function_type(result, &params);
-        let global = self.module.declare(symbol, ty, CallingConv::SPIR_FUNC, attrs);
+        let global = self.module.declare(symbol, ty, conv, attrs);
         let is_defined = self.file.globals.get(&global).is_some_and(|place| place.1);
         self.module.as_func(global).filter(|_| self.module[global].value_type() == ty && !is_defined)
     }

@@ -8,9 +8,9 @@ use super::constants::{gep_indices, scalar};
 use super::error::{Result, ensure, needed, unsupported};
 use super::scope::{Scope, Typed};
 use super::stream::{Id, Instruction, Operands};
-use super::types::sized;
 use crate::binary::counterparts::to_ir;
 use crate::binary::forms::MAX_DEPTH;
+use crate::binary::grammar::Builtin;
 use crate::names::lanes;
 
 type Values = SmallVec<[Value; 4]>;
@@ -29,7 +29,7 @@ impl Scope<'_, '_> {
         operands.0.iter().map(|&id| Ok(self.typed(id)?.value)).collect()
     }
 
-    fn exactly<const N: usize>(&mut self, operands: Operands<'_>) -> Result<[Value; N]> {
+    pub(super) fn exactly<const N: usize>(&mut self, operands: Operands<'_>) -> Result<[Value; N]> {
         needed(self.values(operands)?[..].try_into().ok(), "it has the wrong number of operands")
     }
 
@@ -44,32 +44,37 @@ impl Scope<'_, '_> {
         self.depth += 1;
         let value = match inst.op {
             Spv::ConstantSampler => self.sampler(operands)?,
-            Spv::ConstantComposite | Spv::SpecConstantComposite => self.construct(sized(self.file, ty)?, operands)?,
+            Spv::ConstantComposite | Spv::SpecConstantComposite => self.construct(self.file.sized(ty)?, operands)?,
+            Spv::ConstantCompositeReplicateEXT | Spv::SpecConstantCompositeReplicateEXT => {
+                self.compute(Spv::CompositeConstructReplicateEXT, [ty, id], operands)?
+            }
             Spv::SpecConstantOp => {
                 let op = needed(Spv::from_u32(operands.word()?), "a constant names no operation")?;
                 ensure(op != Spv::FunctionCall && op != Spv::Load && op != Spv::Variable, "a constant has an effect")?;
                 self.compute(op, [ty, id], operands)?
             }
-            op => self.specialization(id, scalar(self.module, op, sized(self.file, ty)?, operands)?)?,
+            op => self.specialization(id, scalar(self.module, op, self.file.sized(ty)?, operands)?)?,
         };
         self.depth -= 1;
-        ensure(self.build.type_of(value) == sized(self.file, ty)?, "a constant does not fit its type")?;
+        ensure(self.build.type_of(value) == self.file.sized(ty)?, "a constant does not fit its type")?;
         Ok(Typed { value, ty })
     }
 
     pub(super) fn compute(&mut self, op: Spv, result: [Id; 2], mut operands: Operands<'_>) -> Result<Value> {
         use Spv::*;
         let (module, ty) = (self.module, self.file.ty(result[0])?);
-        let is_adjusted = || {
-            let decorated = self.file.annotations.of(result[1]);
-            decorated.has(Decoration::FPRoundingMode) || decorated.has(Decoration::SaturatedConversion)
-        };
+        let decorated = self.file.annotations.of(result[1]);
         match op {
-            FunctionCall => return self.call(operands),
-            _ if ty == Type::VOID || (ConvertFToU..=FConvert).contains(&op) && is_adjusted() => {
+            // The IR's instructions have neither, so the name of a builtin says it.
+            _ if decorated.has(Decoration::FPRoundingMode) || decorated.has(Decoration::SaturatedConversion) => {
+                if op != ExtInst && Builtin::core(op).is_none() {
+                    return unsupported(format!("a rounding mode or saturation on Op{op:?}"));
+                }
                 return self.builtin(op, Some(result), operands);
             }
-            _ => sized(self.file, result[0])?,
+            FunctionCall => return self.call(operands),
+            _ if ty == Type::VOID => return self.builtin(op, Some(result), operands),
+            _ => self.file.sized(result[0])?,
         };
         let is_int = module.int_width(module.scalar_type(ty)).is_some();
         Ok(match op {
@@ -86,6 +91,17 @@ impl Scope<'_, '_> {
                 gep.into()
             }
             CopyObject | ExpectKHR => self.value(&mut operands)?,
+            CopyLogical => {
+                let [value] = self.exactly(operands)?;
+                self.copy_as(value, ty)?
+            }
+            SizeOf if module.int_width(ty).is_some() => {
+                let pointer = self.typed(operands.word()?)?;
+                self.build.int(ty, module.alloc_size(self.pointee(pointer)?).unwrap_or(0) as i64)
+            }
+            IAddCarry | ISubBorrow | UMulExtended | SMulExtended => self.in_two_halves(op, ty, operands)?,
+            FmaKHR => self.float_intrinsic::<3>("fma", ty, operands)?,
+            ArithmeticFenceEXT => self.float_intrinsic::<1>("arithmetic.fence", ty, operands)?,
             Select => self.plain::<3>(Op::Select, ty, operands)?,
             FNegate => self.plain::<1>(Op::FNeg, ty, operands)?,
             LessOrGreater => self.plain::<2>(Op::FCmp(FloatPredicate::One), ty, operands)?,
@@ -120,6 +136,11 @@ impl Scope<'_, '_> {
             VectorInsertDynamic => self.plain::<3>(Op::InsertElement, ty, operands)?,
             VectorShuffle => self.shuffle(operands)?,
             CompositeConstruct => self.construct(ty, operands)?,
+            CompositeConstructReplicateEXT => {
+                let count = usize::try_from(module.member_count(ty).unwrap_or(0)).unwrap_or(usize::MAX);
+                self.file.spend(count)?;
+                self.construct(ty, Operands(&vec![operands.word()?; count]))?
+            }
             CompositeExtract => {
                 let composite = self.value(&mut operands)?;
                 self.extract(composite, operands.0)?
@@ -166,7 +187,7 @@ impl Scope<'_, '_> {
         Ok(self.build.call_as(Call::new(module[callee].value_type(), function.conv, attrs), callee, &arguments).into())
     }
 
-    fn convert(&mut self, op: Spv, value: Value, to: Type) -> Value {
+    pub(super) fn convert(&mut self, op: Spv, value: Value, to: Type) -> Value {
         let (module, from) = (self.module, self.build.type_of(value));
         let bits = |ty| module.layout(ty).map(|layout| layout.bits());
         let op = match (op, module.is_pointer(from), module.is_pointer(to)) {
@@ -175,37 +196,16 @@ impl Scope<'_, '_> {
             (Spv::SConvert, ..) => CastOp::SExt,
             (Spv::FConvert, ..) if bits(from) > bits(to) => CastOp::FpTrunc,
             (Spv::FConvert, ..) => CastOp::FpExt,
+            (Spv::Bitcast, true, false) | (Spv::Bitcast, false, true)
+                if lanes(module, from).or(lanes(module, to)).is_some() =>
+            {
+                return self.bitcast_address(value, to);
+            }
             (Spv::Bitcast, true, false) => CastOp::PtrToInt,
             (Spv::Bitcast, false, true) => CastOp::IntToPtr,
             (Spv::Bitcast, ..) => CastOp::Bitcast,
             _ => CastOp::AddrSpaceCast,
         };
         self.build.cast(op, value, to)
-    }
-
-    /// The remainder that takes the sign of the divisor.
-    fn modulus(&mut self, ty: Type, is_int: bool, operands: Operands<'_>) -> Result<Value> {
-        let [dividend, divisor] = self.exactly(operands)?;
-        let (build, zero) = (&mut self.build, self.module.const_zero(ty));
-        let remainder = build.binary(if is_int { BinaryOp::SRem } else { BinaryOp::FRem }, dividend, divisor);
-        let mut compare =
-            |value, int, float| if is_int { build.icmp(int, value, zero) } else { build.fcmp(float, value, zero) };
-        let [first, second] = [remainder, divisor].map(|value| compare(value, IntPredicate::Slt, FloatPredicate::Olt));
-        let is_inexact = compare(remainder, IntPredicate::Ne, FloatPredicate::One);
-        let signs_differ = build.binary(BinaryOp::Xor, first, second);
-        let wraps = build.binary(BinaryOp::And, signs_differ, is_inexact);
-        let wrapped = build.binary(if is_int { BinaryOp::Add } else { BinaryOp::FAdd }, remainder, divisor);
-        Ok(build.select(wraps, wrapped, remainder))
-    }
-
-    fn pointer_difference(&mut self, ty: Type, mut operands: Operands<'_>) -> Result<Value> {
-        let (first, second) = (self.typed(operands.word()?)?, self.value(&mut operands)?);
-        let (module, stride) = (self.module, self.module.alloc_size(self.pointee(first)?).unwrap_or(1));
-        let address = module.int_type(module.data_layout().pointer_bits(0));
-        let [first, second] =
-            [first.value, second].map(|pointer| self.add(Op::Cast(CastOp::PtrToInt), address, &[pointer]));
-        let bytes = self.build.binary(BinaryOp::Sub, first, second);
-        let count = self.build.binary(BinaryOp::SDiv, bytes, self.build.int(address, stride as i64));
-        Ok(self.convert(Spv::SConvert, count, ty))
     }
 }

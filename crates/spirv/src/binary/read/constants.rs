@@ -3,10 +3,10 @@
 use rspirv::spirv::{Decoration, Op as Spv};
 use sinter_ir::{Align, CastOp, Const, Flags, Float, Int, Module, Op, Type, Value};
 
-use super::error::{Result, ensure, malformed, needed, unsupported};
+use super::error::{Fault, Result, ensure, malformed, needed, unsupported};
 use super::file::{Constant, Entry, File};
+use super::fold;
 use super::stream::{Id, Instruction, Operands};
-use super::types::sized;
 use crate::binary::forms::MAX_DEPTH;
 
 /// Composites may share their members, so a few words can stand for a text that could never be printed.
@@ -15,21 +15,56 @@ const MAX_WEIGHT: usize = 1 << 26;
 pub(super) fn declare<'a>(file: &mut File<'a>, inst: Instruction<'a>) -> Result {
     use Spv::*;
     let mut operands = inst.operands;
-    if inst.op != Undef && !(ConstantTrue..=SpecConstantOp).contains(&inst.op) {
+    let is_replicated = matches!(inst.op, ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT);
+    if inst.op != Undef && !(ConstantTrue..=SpecConstantOp).contains(&inst.op) && !is_replicated {
         return unsupported(format!("Op{:?} outside a function", inst.op));
     }
-    let [_, id] = operands.array()?;
-    let is_known = |member| matches!(file.entries.get(member), Some(Entry::Const(_)));
-    let waits = match inst.op {
-        ConstantComposite | SpecConstantComposite => !operands.0.iter().all(is_known),
-        SpecConstant | SpecConstantTrue | SpecConstantFalse => file.annotations.of(id).has(Decoration::SpecId),
-        op => matches!(op, ConstantSampler | SpecConstantOp),
+    let [ty, id] = operands.array()?;
+    if file.annotations.of(id).has(Decoration::BuiltIn) {
+        return unsupported("a constant that is a builtin");
+    }
+    let is_known = |member: &Id| matches!(file.entries.get(member), Some(Entry::Const(_)));
+    let known = match (inst.op, file.annotations.of(id).number(Decoration::SpecId)?) {
+        (SpecConstant | SpecConstantTrue | SpecConstantFalse, Some(number)) => given(file, number, ty)?,
+        (ConstantSampler, _) => None,
+        // Numbers are worked out now, since a length or an index may need them. Code can compute what fails here.
+        (SpecConstantOp, _) => {
+            let (op, ir) = (Spv::from_u32(operands.word()?), file.sized(ty)?);
+            let is_ready = op.is_some_and(|op| split_literals(op, operands.0).0.iter().all(is_known));
+            let is_plain =
+                !file.module.is_pointer(ir) && op != Some(ConvertPtrToU) && file.annotations.of(id).0.is_empty();
+            (is_ready && is_plain).then(|| evaluate(file, inst, 0).ok()).flatten()
+        }
+        (op, _)
+            if (is_replicated || matches!(op, ConstantComposite | SpecConstantComposite))
+                && !operands.0.iter().all(is_known) =>
+        {
+            None
+        }
+        _ => Some(evaluate(file, inst, 0)?),
     };
-    let entry = if waits { Entry::Deferred(inst) } else { Entry::Const(evaluate(file, inst, 0)?) };
-    file.define(id, entry)
+    file.define(id, known.map_or(Entry::Deferred(inst), Entry::Const))
 }
 
-/// The value of `id` where only a constant will do. What could be specialised gets its default.
+/// The value that the caller has for the specialisation constant with this `SpecId`.
+fn given(file: &mut File<'_>, number: u32, ty: Id) -> Result<Option<Constant>> {
+    let Some(value) = file.spec_constants.get(&number) else { return Ok(None) };
+    let value = value.to_constant(&file.module, number, file.sized(ty)?).map_err(Fault::Unfit)?;
+    file.specialized.insert(number);
+    Ok(Some(Constant { value, ty, weight: 1 }))
+}
+
+/// Splits the operands of an operation on constants into ids and the literals that follow them.
+fn split_literals(op: Spv, operands: &[u32]) -> (&[Id], &[u32]) {
+    let ids = match op {
+        Spv::CompositeExtract => 1,
+        Spv::CompositeInsert | Spv::VectorShuffle => 2,
+        _ => operands.len(),
+    };
+    operands.split_at(ids.min(operands.len()))
+}
+
+/// The value of `id` where only a constant will do.
 pub(super) fn fold(file: &mut File<'_>, id: Id) -> Result<Constant> {
     fold_within(file, id, 0)
 }
@@ -44,8 +79,11 @@ fn fold_within(file: &mut File<'_>, id: Id, depth: u32) -> Result<Constant> {
         Some(&Entry::Const(constant)) => Ok(constant),
         Some(&Entry::Deferred(inst)) if depth < MAX_DEPTH => {
             file.spend(inst.operands.0.len())?;
-            if file.annotations.of(id).has(Decoration::SpecId) {
-                file.warn("a specialisation constant in a type, an initialiser or a mode is fixed at its default");
+            let decorated = file.annotations.of(id);
+            if let Some(number) = decorated.number(Decoration::SpecId)? {
+                return Err(Fault::OpenConstant(number));
+            } else if decorated.has(Decoration::FPRoundingMode) || decorated.has(Decoration::SaturatedConversion) {
+                return unsupported("a rounding mode or saturation in a type or an initialiser");
             }
             evaluate(file, inst, depth + 1)
         }
@@ -57,18 +95,30 @@ fn fold_within(file: &mut File<'_>, id: Id, depth: u32) -> Result<Constant> {
 fn evaluate(file: &mut File<'_>, inst: Instruction<'_>, depth: u32) -> Result<Constant> {
     let mut operands = inst.operands;
     let [ty, _] = operands.array()?;
-    let ir = sized(file, ty)?;
+    let ir = file.sized(ty)?;
     let op = match inst.op {
         Spv::ConstantComposite | Spv::SpecConstantComposite => Spv::CompositeConstruct,
+        Spv::ConstantCompositeReplicateEXT | Spv::SpecConstantCompositeReplicateEXT => {
+            Spv::CompositeConstructReplicateEXT
+        }
         Spv::SpecConstantOp => needed(Spv::from_u32(operands.word()?), "it names no operation")?,
         op => return Ok(Constant { value: scalar(&file.module, op, ir, operands)?, ty, weight: 1 }),
     };
-    let parts = operands.0.iter().map(|&id| fold_within(file, id, depth)).collect::<Result<Vec<Constant>>>()?;
+    let (ids, literals) = split_literals(op, operands.0);
+    let mut parts = ids.iter().map(|&id| fold_within(file, id, depth)).collect::<Result<Vec<Constant>>>()?;
+    if let (Spv::CompositeConstructReplicateEXT, &[part]) = (op, &parts[..]) {
+        let count = usize::try_from(file.module.member_count(ir).unwrap_or(0)).unwrap_or(usize::MAX);
+        file.spend(count)?;
+        parts = vec![part; count];
+    }
     let weight = parts.iter().fold(1usize, |sum, part| sum.saturating_add(part.weight));
     if weight > MAX_WEIGHT {
         return unsupported(format!("a constant of more than {MAX_WEIGHT} parts"));
     }
-    Ok(Constant { value: operation(file, op, ir, &parts)?, ty, weight })
+    let value = operation(file, op, ir, &parts, literals)?;
+    // A number that has been worked out no longer has parts.
+    let is_number = file.module.as_int(value).is_some() || file.module.as_float(value).is_some();
+    Ok(Constant { value, ty, weight: if is_number { 1 } else { weight } })
 }
 
 /// A constant that is made of no others.
@@ -92,16 +142,15 @@ pub(super) fn integer(operands: &mut Operands<'_>, width: u32) -> Result<Int> {
     Ok(Int::from_le_bytes(width, &operands.number(width)?))
 }
 
-fn operation(file: &File<'_>, op: Spv, ty: Type, parts: &[Constant]) -> Result<Const> {
+fn operation(file: &File<'_>, op: Spv, ty: Type, parts: &[Constant], literals: &[u32]) -> Result<Const> {
     use Spv::*;
     let module = &file.module;
     let values: Vec<Const> = parts.iter().map(|part| part.value).collect();
-    let ints: Option<Vec<&Int>> = values.iter().map(|&value| module.as_int(value)).collect();
     let (is_pointer, width) = (module.is_pointer(ty), module.int_width(ty));
     let from_pointer = values.first().is_some_and(|&first| module.is_pointer(module.const_type(first)));
     let cast = |op| module.const_expr(ty, Op::Cast(op), Flags::empty(), &values);
-    Ok(match (op, &values[..], ints.as_deref(), width) {
-        (CompositeConstruct, ..) => {
+    Ok(match (op, &values[..], width) {
+        (CompositeConstruct | CompositeConstructReplicateEXT, ..) => {
             let fits = |(&member, index)| module.member_type(ty, index) == Some(module.const_type(member));
             let is_whole = module.member_count(ty) == Some(values.len() as u64);
             ensure(is_whole && values.iter().zip(0..).all(fits), "its members do not fit its type")?;
@@ -110,30 +159,24 @@ fn operation(file: &File<'_>, op: Spv, ty: Type, parts: &[Constant]) -> Result<C
         (Bitcast | PtrCastToGeneric | GenericCastToPtr, &[pointer], ..) if is_pointer && from_pointer => {
             module.const_pointer_cast(pointer, ty)
         }
-        (ConvertPtrToU, [_], _, Some(_)) if from_pointer => cast(CastOp::PtrToInt),
+        (ConvertPtrToU, [_], Some(_)) if from_pointer => cast(CastOp::PtrToInt),
         (ConvertUToPtr, &[int], ..) if is_pointer && module.int_width(module.const_type(int)).is_some() => {
             cast(CastOp::IntToPtr)
         }
         (AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain, [base, indices @ ..], ..) => {
-            let source = sized(file, file.pointee(parts[0].ty)?)?;
+            let source = file.sized(file.pointee(parts[0].ty)?)?;
             ensure(module.const_type(*base) == ty, "its result is not in the storage class of its base")?;
             let (flags, indices) = gep_indices(module, op, source, indices.iter().map(|&index| index.into()))?;
             let operands: Vec<Const> =
                 [*base].into_iter().chain(indices.iter().flat_map(|index| index.as_const())).collect();
             module.const_expr(ty, Op::Gep(source), flags, &operands)
         }
-        (IAdd | ISub | IMul, _, Some([a, b]), Some(width)) if [a.width(), b.width()] == [width; 2] => module
-            .const_wide(match op {
-                IAdd => a.wrapping_add(b),
-                ISub => a.wrapping_sub(b),
-                _ => a.wrapping_mul(b),
-            }),
-        (UConvert | SConvert, _, Some([int]), Some(width)) => module.const_wide(match op {
-            _ if width <= int.width() => int.trunc(width),
-            UConvert => int.zext(width),
-            _ => int.sext(width),
-        }),
-        _ => return unsupported(format!("this use of Op{op:?} in a type or an initialiser")),
+        _ => match fold::composite(module, op, ty, &values, literals)
+            .or_else(|| fold::lanewise(module, op, ty, &values))
+        {
+            Some(value) => value,
+            None => return unsupported(format!("this use of Op{op:?} in a type or an initialiser")),
+        },
     })
 }
 
@@ -168,7 +211,7 @@ pub(super) fn decorated_align(file: &File<'_>, id: Id) -> Result<Option<Align>> 
     let decorated = file.annotations.of(id);
     let bytes = match decorated.number(Decoration::AlignmentId)?.map(|id| file.entries.get(&id)) {
         Some(Some(Entry::Const(constant))) => file.module.as_u64(constant.value),
-        Some(_) => return unsupported("an alignment that can be specialised"),
+        Some(_) => return unsupported("an alignment that depends on an open specialisation constant"),
         None => decorated.number(Decoration::Alignment)?.map(u64::from),
     };
     bytes.filter(|&bytes| bytes != 0).map(align).transpose()

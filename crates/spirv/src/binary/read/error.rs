@@ -1,5 +1,7 @@
 //! Why a binary cannot be read.
 
+use crate::binary::specialization::UnfitValue;
+
 /// Why a binary cannot be read. Places are counted in 32-bit words from the start of the file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -23,6 +25,18 @@ pub enum ReadError {
         /// What is wrong with it.
         reason: String,
     },
+    /// The IR needs the value of a specialisation constant, and the options give none.
+    #[error("word {word}: specialisation constant {id} decides a type, an initialiser or a mode, so it needs a value")]
+    #[non_exhaustive]
+    OpenConstant {
+        /// The instruction that uses it.
+        word: usize,
+        /// Its `SpecId`.
+        id: u32,
+    },
+    /// A specialisation constant cannot hold the value that is given for it.
+    #[error(transparent)]
+    Unfit(UnfitValue),
     /// It may be valid, but has something that sinter cannot read.
     #[error("word {word}: {what} is not supported")]
     #[non_exhaustive]
@@ -39,6 +53,8 @@ pub(super) enum Fault {
     Shader,
     Malformed(String),
     Unsupported(String),
+    OpenConstant(u32),
+    Unfit(UnfitValue),
 }
 
 pub(super) type Result<T = (), E = Fault> = std::result::Result<T, E>;
@@ -48,6 +64,8 @@ impl Fault {
         match self {
             Self::Shader => ReadError::Shader { word },
             Self::Malformed(reason) => ReadError::Malformed { word, reason },
+            Self::OpenConstant(id) => ReadError::OpenConstant { word, id },
+            Self::Unfit(value) => ReadError::Unfit(value),
             Self::Unsupported(what) => ReadError::Unsupported { word, what },
         }
     }

@@ -1,13 +1,15 @@
 //! What the reader knows of a binary outside its functions.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinter_ir::{Const, Global, Module, Name, Node, Type};
+use sinter_ir::{Const, Flags, Func, Global, Module, Name, Node, Type};
 
 use super::annotations::Annotations;
 use super::error::{Fault, ReadError, Result, malformed, unsupported};
 use super::stream::{Id, Instruction};
+use crate::binary::specialization::SpecConstants;
 use crate::opaque::Opaque;
 
 /// What an id stands for.
@@ -60,12 +62,19 @@ pub(super) struct File<'a> {
     /// Initialisers wait until all that they might name is known.
     pub(super) initializers: Vec<(Global, Id, Instruction<'a>)>,
     pub(super) compile_unit: Option<Node>,
+    pub(super) spec_constants: &'a SpecConstants,
+    /// The ids of those that have been met.
+    pub(super) specialized: BTreeSet<u32>,
+    /// Whether the file says of single instructions if they may be contracted, so that no kernel may be as a whole.
+    pub(super) limits_contraction: bool,
+    /// What `FPFastMathDefault` allows in the code of a kernel, for each float type.
+    pub(super) default_flags: FxHashMap<(Func, Type), Flags>,
     /// What is left of the work that may be done beyond one step for each word.
     allowance: Cell<usize>,
 }
 
 impl<'a> File<'a> {
-    pub(super) fn new(words: &[u32]) -> Result<Self, ReadError> {
+    pub(super) fn new(words: &[u32], spec_constants: &'a SpecConstants) -> Result<Self, ReadError> {
         let [0, major @ 1, minor @ 0..=6, 0] = words[1].to_be_bytes() else {
             let [_, major, minor, _] = words[1].to_be_bytes();
             return Err(Fault::Unsupported(format!("SPIR-V {major}.{minor} ({:#010x})", words[1])).at(1));
@@ -80,10 +89,14 @@ impl<'a> File<'a> {
             globals: FxHashMap::default(),
             initializers: Vec::new(),
             compile_unit: None,
+            spec_constants,
+            specialized: BTreeSet::new(),
+            limits_contraction: false,
+            default_flags: FxHashMap::default(),
             allowance: Cell::new(words.len().saturating_mul(8).saturating_add(1 << 16)),
         };
         file.list_numbers("spirv.Version", &[major.into(), minor.into()]);
-        ["spirv.Decorations", "spirv.ParameterDecorations"].into_iter().for_each(|kind| {
+        ["spirv.Decorations", "spirv.ParameterDecorations", "llvm.loop"].into_iter().for_each(|kind| {
             file.module.mention_metadata_kind(file.module.name(kind));
         });
         Ok(file)
@@ -102,6 +115,12 @@ impl<'a> File<'a> {
 
     pub(super) fn ty(&self, id: Id) -> Result<Type> {
         self.type_entry(id).map(|entry| entry.ir)
+    }
+
+    /// A type that has values.
+    pub(super) fn sized(&self, id: Id) -> Result<Type> {
+        let ty = self.ty(id)?;
+        self.module.layout(ty).map_or_else(|| malformed(format!("the type %{id} has no size")), |_| Ok(ty))
     }
 
     /// What the pointer type `id` points to.

@@ -2,7 +2,9 @@
 
 use rspirv::spirv::{Decoration, Op as Spv};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinter_ir::{Block, Body, Builder, Flags, Func, Handle, Inst, Op, Position, Type, Value};
+use sinter_ir::{
+    Block, Body, Builder, Cfg, Dominators, Flags, Func, Handle, Inst, Module, Node, Op, Position, Type, Value,
+};
 
 use super::constants::integer;
 use super::error::{ReadError, Result, ensure, needed};
@@ -11,9 +13,9 @@ use super::globals::Definition;
 use super::lines::Lines;
 use super::scope::{Callees, Scope, Typed};
 use super::stream::{Id, Instruction, Operands};
-use super::types::sized;
-use crate::binary::counterparts::FAST_MATH;
+use crate::binary::counterparts::fast_math_flags;
 use crate::binary::grammar::has_typed_result;
+use crate::binary::loop_hints;
 
 /// The word that each instruction of a body came from.
 pub(super) struct Words(Vec<usize>);
@@ -28,12 +30,15 @@ impl Words {
 
 struct Reader<'r, 'a> {
     scope: Scope<'r, 'a>,
+    func: Func,
     lines: Option<Lines>,
     /// `None` after a terminator.
     block: Option<Block>,
     phis: Vec<(Inst, Instruction<'a>)>,
     /// How many edges lead from one block to another. The IR wants a phi entry for each.
     edges: FxHashMap<(Block, Block), usize>,
+    /// The blocks that have loop controls, and the `!llvm.loop` that those become.
+    hinted: FxHashMap<Block, Node>,
 }
 
 pub(super) fn read<'a>(
@@ -54,7 +59,15 @@ pub(super) fn read<'a>(
         label.read(|_, mut operands| scope.add_block(operands.word()?))?;
     }
 
-    let mut reader = Reader { scope, lines, block: None, phis: Vec::new(), edges: FxHashMap::default() };
+    let mut reader = Reader {
+        scope,
+        func,
+        hinted: FxHashMap::default(),
+        lines,
+        block: None,
+        phis: Vec::new(),
+        edges: FxHashMap::default(),
+    };
     let mut words = Vec::with_capacity(definition.code.len());
     for &inst in definition.code {
         inst.read(|_, _| reader.instruction(inst))?;
@@ -66,7 +79,26 @@ pub(super) fn read<'a>(
         words.resize(reader.scope.build.body.inst_bound(), inst.at);
     }
     definition.header.read(|_, _| reader.scope.finish())?;
+    let hinted = reader.hinted;
+    attach_loop_hints(&file.module, &mut body, &hinted);
     Ok((body, Words(words)))
+}
+
+/// SPIR-V has a loop's controls in its header, and the IR on each branch back to that.
+fn attach_loop_hints(module: &Module, body: &mut Body, hinted: &FxHashMap<Block, Node>) {
+    if hinted.is_empty() {
+        return;
+    }
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(&cfg);
+    for &latch in cfg.reverse_postorder() {
+        let header =
+            cfg.successors(latch).iter().find(|&&next| hinted.contains_key(&next) && dominators.dominates(next, latch));
+        if let Some((header, branch)) = header.zip(body.terminator(latch)) {
+            let (own, id) = (body[branch].attachments, Some(hinted[header]));
+            body[branch].attachments = module.with_attachment(own, module.name("llvm.loop"), id);
+        }
+    }
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -74,9 +106,15 @@ impl<'a> Reader<'_, 'a> {
         let (scope, mut operands) = (&mut self.scope, inst.operands);
         let set = operands.0.get(2).filter(|_| inst.op == Spv::ExtInst).and_then(|set| scope.file.entries.get(set));
         match inst.op {
-            // Hints about control flow and lifetimes are not kept.
-            Spv::Nop | Spv::LoopMerge | Spv::SelectionMerge | Spv::LoopControlINTEL => return Ok(()),
-            Spv::LifetimeStart | Spv::LifetimeStop => return Ok(()),
+            // Hints about branches and lifetimes are not kept.
+            Spv::Nop | Spv::SelectionMerge | Spv::LifetimeStart | Spv::LifetimeStop => return Ok(()),
+            Spv::LoopMerge | Spv::LoopControlINTEL => {
+                // The merge block and the continue target only say what the branches do.
+                operands.take(if inst.op == Spv::LoopMerge { 2 } else { 0 })?;
+                let hints = loop_hints::to_metadata(scope.module, operands.word()?, operands.0);
+                self.hinted.extend(self.block.zip(hints));
+                return Ok(());
+            }
             Spv::ExtInst if matches!(set, Some(Entry::DescriptiveSet)) => return Ok(()),
             Spv::Line => {
                 scope.build.loc = self.lines.as_mut().map(|lines| lines.location(scope.file, operands)).transpose()?;
@@ -106,7 +144,7 @@ impl<'a> Reader<'_, 'a> {
         }
         let ([ty, id], first_new) = (operands.array()?, self.scope.build.body.inst_bound());
         let value = if inst.op == Spv::Phi {
-            let phi = self.scope.build.inst(Op::Phi, sized(self.scope.file, ty)?, &[]);
+            let phi = self.scope.build.inst(Op::Phi, self.scope.file.sized(ty)?, &[]);
             self.phis.push((phi, inst));
             phi.into()
         } else {
@@ -165,9 +203,10 @@ impl<'a> Reader<'_, 'a> {
         if foreign.is_some() {
             data.attachments = module.with_attachment(data.attachments, module.name("spirv.Decorations"), foreign);
         }
-        if let (Op::Binary(op), false) = (data.op, decorated.0.is_empty()) {
-            let mode = decorated.number(Decoration::FPFastMathMode)?.unwrap_or(0);
-            let mut flags: Flags = FAST_MATH.iter().filter(|row| mode & row.1 != 0).map(|row| row.0).collect();
+        if let Op::Binary(op) = data.op {
+            let by_default = || file.default_flags.get(&(self.func, module.scalar_type(data.ty))).copied();
+            let stated = decorated.number(Decoration::FPFastMathMode)?.map(fast_math_flags);
+            let mut flags = stated.or_else(by_default).unwrap_or_default();
             flags.set(Flags::NSW, decorated.has(Decoration::NoSignedWrap));
             flags.set(Flags::NUW, decorated.has(Decoration::NoUnsignedWrap));
             data.flags = flags & op.allowed_flags();

@@ -10,7 +10,6 @@ use super::constants::{self, decorated_align};
 use super::error::{Fault, ReadError, Result, ensure, malformed, needed, unsupported};
 use super::file::{Constant, Entry, File};
 use super::stream::{Id, Instruction};
-use super::types::sized;
 use crate::binary::counterparts::PARAM_ATTRS;
 use crate::binary::entry_points::internal;
 
@@ -111,7 +110,7 @@ pub(super) fn declare_variable<'a>(file: &mut File<'a>, inst: Instruction<'a>) -
         None => linkage(file, id)?,
     };
     let is_import = matches!(public, Some((_, LinkageType::Import)));
-    let ty = if is_import { file.ty(pointee)? } else { sized(file, pointee)? };
+    let ty = if is_import { file.ty(pointee)? } else { file.sized(pointee)? };
     ensure(ty != Type::VOID && file.module.as_signature(ty).is_none(), "it cannot hold its type")?;
     let class = StorageClass::from_u32(class);
     let mut variable = Variable::new((!is_import).then(|| match class {
@@ -186,8 +185,9 @@ fn attributes(
     let inlining =
         [(FunctionControl::DONT_INLINE, AttrKind::NoInline), (FunctionControl::INLINE, AttrKind::AlwaysInline)];
     let inlining = inlining.into_iter().find(|row| control.contains(row.0)).map(|row| row.1.into());
-    let access = [(FunctionControl::CONST, ModRef::None), (FunctionControl::PURE, ModRef::Read)];
-    let access = access.into_iter().find(|row| control.contains(row.0)).map_or(ModRef::ReadWrite, |row| row.1);
+    // By the specification `Const` reads no memory and `Pure` may, but LLVM and the Khronos translator swap the two.
+    let promises = control & (FunctionControl::CONST | FunctionControl::PURE);
+    let access = [ModRef::ReadWrite, ModRef::Read, ModRef::None][promises.bits().count_ones() as usize];
     // SPIR-V does not say which functions reach a barrier, so any might.
     let always = [AttrKind::Convergent.into(), AttrKind::NoUnwind.into()];
     let own = always.into_iter().chain(inlining).chain(module.memory_attrs(MemoryEffects::everywhere(access)));
@@ -207,7 +207,7 @@ fn value_attributes(file: &File<'_>, [ty, id]: [Id; 2]) -> Result<AttrSet> {
                 attrs.extend(is_int.then_some(Attr::from(kind)))
             }
             (Some(kind @ (AttrKind::ByVal | AttrKind::StructRet)), Some(pointee)) => {
-                attrs.push(Attr::Type(kind, sized(file, pointee)?));
+                attrs.push(Attr::Type(kind, file.sized(pointee)?));
             }
             (Some(kind), Some(_)) => attrs.push(kind.into()),
             _ => {}

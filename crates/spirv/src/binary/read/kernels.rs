@@ -2,14 +2,14 @@
 
 use rspirv::spirv::{Decoration, ExecutionMode, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinter_ir::{Attr, AttrKind, Func, Metadata, Type, TypeKind};
+use sinter_ir::{Attr, AttrKind, Func, Metadata, Name, Type, TypeKind};
 
 use super::constants;
 use super::error::{ReadError, Result, ensure, needed, unsupported};
 use super::file::{Entry, File};
 use super::globals::{Definition, linkage};
 use super::stream::{Id, Instruction, Operands};
-use crate::binary::counterparts::{HINT_LANES, MAY_CONTRACT, OTHER_MODES, SIZE_MODES};
+use crate::binary::counterparts::{HINT_LANES, LISTED_MODES, MAY_CONTRACT, SIZE_MODES, fast_math_flags};
 use crate::names::type_name;
 use crate::opaque::Access;
 
@@ -59,37 +59,47 @@ pub(super) fn describe(
     for (definition, &func) in definitions.iter().zip(funcs) {
         let Some(entry_point) = file.entry_points.remove(&definition.id) else { continue };
         entry_point.inst.read(|_, _| describe_arguments(file, func, &definition.params))?;
-        let is_strict =
-            |inst: &Instruction<'_>| inst.operands.0.get(1) == Some(&(ExecutionMode::ContractionOff as u32));
-        let contracts = (!entry_point.modes.iter().any(is_strict)).then(|| (MAY_CONTRACT, String::new()));
-        let mut others = Vec::new();
-        for inst in entry_point.modes {
-            others.extend(inst.read(|op, operands| execution_mode(file, func, op, operands))?);
+        let is_strict = |inst: &Instruction<'_>| {
+            let mode = inst.operands.0.get(1).and_then(|&mode| ExecutionMode::from_u32(mode));
+            matches!(mode, Some(ExecutionMode::ContractionOff | ExecutionMode::FPFastMathDefault))
+        };
+        if !file.limits_contraction && !entry_point.modes.iter().any(is_strict) {
+            let module = &mut file.module;
+            let (list, attr) = (module.function(func).attrs, Attr::String(module.name(MAY_CONTRACT), Name::EMPTY));
+            let own = module.add_attrs(module.attr_sets(list).function(), [attr]);
+            module.function_mut(func).attrs = module.with_function_attrs(list, own);
         }
-        others.sort();
-        let (module, others) = (&mut file.module, (!others.is_empty()).then(|| (OTHER_MODES, others.join(","))));
-        let attrs =
-            contracts.into_iter().chain(others).map(|(key, text)| Attr::String(module.name(key), module.name(text)));
-        let list = module.function(func).attrs;
-        let own = module.add_attrs(module.attr_sets(list).function(), attrs);
-        module.function_mut(func).attrs = module.with_function_attrs(list, own);
+        for inst in entry_point.modes {
+            inst.read(|op, operands| execution_mode(file, func, op, operands))?;
+        }
     }
     let missing = file.entry_points.values().map(|entry_point| entry_point.inst).min_by_key(|inst| inst.at);
     missing.map_or(Ok(()), |inst| inst.read(|_, _| ensure(false, "it is not about a function")))
 }
 
-/// Attaches the mode to `func`, or else returns its words.
-fn execution_mode(file: &mut File<'_>, func: Func, op: Op, mut operands: Operands<'_>) -> Result<Option<String>> {
-    let [_, number] = operands.array()?;
-    let (mode, values) = match (op, ExecutionMode::from_u32(number)) {
-        (Op::ExecutionMode, mode) => (mode, operands.0.to_vec()),
-        (_, Some(mode @ (ExecutionMode::LocalSizeId | ExecutionMode::LocalSizeHintId))) => {
-            let sizes = operands.0.iter().map(|&id| Ok(constants::number(file, id)? as u32)).collect::<Result<_>>()?;
-            let is_hint = mode == ExecutionMode::LocalSizeHintId;
-            (Some(if is_hint { ExecutionMode::LocalSizeHint } else { ExecutionMode::LocalSize }), sizes)
-        }
-        _ => return unsupported(format!("execution mode {number} with ids for operands")),
-    };
+/// The modes whose operands are ids, each with the one that has literals in their place.
+const ID_MODES: [(ExecutionMode, ExecutionMode); 4] = [
+    (ExecutionMode::LocalSizeId, ExecutionMode::LocalSize),
+    (ExecutionMode::LocalSizeHintId, ExecutionMode::LocalSizeHint),
+    (ExecutionMode::SubgroupsPerWorkgroupId, ExecutionMode::SubgroupsPerWorkgroup),
+    (ExecutionMode::MaximumRegistersIdINTEL, ExecutionMode::MaximumRegistersINTEL),
+];
+
+fn execution_mode(file: &mut File<'_>, func: Func, op: Op, mut operands: Operands<'_>) -> Result {
+    let [_, mut number] = operands.array()?;
+    let (mut mode, mut values) = (ExecutionMode::from_u32(number), operands.0.to_vec());
+    // Some versions of LLVM write these with OpExecutionMode, so the mode itself says whether its operands are ids.
+    if mode == Some(ExecutionMode::FPFastMathDefault) {
+        let [ty, flags] = operands.array()?;
+        let flags = fast_math_flags(constants::number(file, flags)? as u32);
+        file.default_flags.insert((func, file.ty(ty)?), flags);
+        return Ok(());
+    } else if let Some(&(_, literal)) = ID_MODES.iter().find(|row| Some(row.0) == mode) {
+        let value = |&id: &Id| needed(u32::try_from(constants::number(file, id)?).ok(), "an operand is too large");
+        (number, mode, values) = (literal as u32, Some(literal), values.iter().map(value).collect::<Result<_>>()?);
+    } else if op != Op::ExecutionMode {
+        return unsupported(format!("execution mode {number} with ids for operands"));
+    }
     if let Some(&(kind, _, count)) = SIZE_MODES.iter().find(|row| Some(row.1) == mode) {
         ensure(values.len() == count, "it has the wrong number of operands")?;
         file.attach(func, kind, file.numbers(&values));
@@ -99,9 +109,11 @@ fn execution_mode(file: &mut File<'_>, func: Func, op: Op, mut operands: Operand
         let ty = if hint >> 16 > 1 { module.vector_type(lane, hint >> 16) } else { lane };
         file.attach(func, "vec_type_hint", module.tuple([module.undef(ty).into(), module.md_int(Type::I32, 1)]));
     } else if mode != Some(ExecutionMode::ContractionOff) {
-        return Ok(Some([number].iter().chain(&values).map(u32::to_string).collect::<Vec<_>>().join(" ")));
+        let numbers = [number].into_iter().chain(values).map(|number| file.module.md_int(Type::I32, number.into()));
+        let entry = file.module.tuple([func.into()].into_iter().chain(numbers));
+        file.module.named_metadata_mut(LISTED_MODES).push(entry);
     }
-    Ok(None)
+    Ok(())
 }
 
 fn describe_arguments(file: &mut File<'_>, func: Func, params: &[[Id; 2]]) -> Result {

@@ -7,7 +7,6 @@ use super::constants::{align, decorated_align};
 use super::error::{Result, ensure};
 use super::scope::Scope;
 use super::stream::{Id, Operands};
-use super::types::sized;
 
 /// What the memory operands of an instruction say.
 #[derive(Clone, Copy)]
@@ -41,7 +40,7 @@ impl Scope<'_, '_> {
     }
 
     pub(super) fn variable(&mut self, [pointer, id]: [Id; 2], mut operands: Operands<'_>) -> Result<Value> {
-        let ty = sized(self.file, self.file.pointee(pointer)?)?;
+        let ty = self.file.sized(self.file.pointee(pointer)?)?;
         let natural = self.module.align_of(ty);
         let align = decorated_align(self.file, id)?.map_or(natural, |align| align.max(natural));
         let (_class, slot) = (operands.word()?, self.build.alloca(ty, align));

@@ -9,16 +9,21 @@ mod composites;
 mod compute;
 mod constants;
 mod error;
+mod expansions;
 mod file;
+mod fold;
 mod function;
 mod globals;
 mod kernels;
+mod layouts;
 mod lines;
 mod memory;
 mod preamble;
 mod scope;
 mod stream;
 mod types;
+
+use std::collections::BTreeSet;
 
 use rspirv::spirv::Op;
 use rustc_hash::FxHashSet;
@@ -31,6 +36,7 @@ use self::function::Origins;
 use self::globals::Definition;
 pub use self::stream::is_binary;
 use super::entry_points::separate_called_kernels;
+use super::specialization::SpecConstants;
 
 /// What [`read()`] made of a binary.
 #[derive(Debug, Clone)]
@@ -40,6 +46,17 @@ pub struct Decoded {
     pub module: Module,
     /// What the binary had and the module lacks.
     pub warnings: Vec<String>,
+    /// The ids of the [given](ReadOptions::spec_constants) specialisation constants that the binary has.
+    pub specialized: BTreeSet<u32>,
+}
+
+/// How to read a binary.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The specialisation constants that are fixed, in all their uses. The others stay open where code uses them, and
+    /// are an error in a type, an initialiser or an execution mode.
+    pub spec_constants: SpecConstants,
 }
 
 /// Reads a SPIR-V binary of kernels, in either byte order.
@@ -55,19 +72,24 @@ pub struct Decoded {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(bytes: &[u8]) -> Result<Decoded, ReadError> {
-    let words = stream::words(bytes)?;
-    let mut file = File::new(&words)?;
-    let instructions = stream::instructions(&words)?;
+    read_with(bytes, &ReadOptions::default())
+}
+
+/// [`read()`] with options.
+pub fn read_with(bytes: &[u8], options: &ReadOptions) -> Result<Decoded, ReadError> {
+    let mut words = stream::words(bytes)?;
+    let (mut file, end) = (File::new(&words, &options.spec_constants)?, words.len());
+    let instructions = stream::instructions(&mut words)?;
     let code_start = instructions.iter().position(|inst| inst.op == Op::Function).unwrap_or(instructions.len());
     let (declarations, code) = instructions.split_at(code_start);
     for &inst in declarations {
         inst.read(|_, _| preamble::declare(&mut file, inst))?;
     }
     if file.module.triple.is_empty() {
-        return Err(Fault::Malformed("the file has no OpMemoryModel".to_owned()).at(words.len()));
+        return Err(Fault::Malformed("the file has no OpMemoryModel".to_owned()).at(end));
     }
-    let mut definitions = globals::split_functions(code, words.len())?;
-    check_complete(&file, &definitions).map_err(|fault| fault.at(words.len()))?;
+    let mut definitions = globals::split_functions(code, end)?;
+    check_complete(&file, &definitions).map_err(|fault| fault.at(end))?;
     kernels::unwrap_entry_points(&mut file, &mut definitions);
     let funcs = globals::declare_functions(&mut file, &definitions)?;
     kernels::describe(&mut file, &definitions, &funcs)?;
@@ -83,7 +105,7 @@ pub fn read(bytes: &[u8]) -> Result<Decoded, ReadError> {
     }
     file.module.verify().map_err(|errors| blame(&file, &origins, &errors))?;
     separate_called_kernels(&mut file.module);
-    Ok(Decoded { module: file.module, warnings: file.warnings })
+    Ok(Decoded { module: file.module, warnings: file.warnings, specialized: file.specialized })
 }
 
 /// Nothing marks the end of a binary, but one that is cut off between instructions lacks what its start announces.

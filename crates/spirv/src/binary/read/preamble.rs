@@ -1,21 +1,32 @@
 //! The instructions that come before the functions.
 
+use rspirv::dr::Operand;
 use rspirv::spirv::{AddressingModel, Decoration, ExecutionModel, MemoryModel, Op, SourceLanguage};
 
 use super::error::{Fault, Result, ensure, malformed, needed, unsupported};
 use super::file::{Entry, EntryPoint, File};
 use super::stream::{Instruction, Operands};
 use super::{constants, globals, types};
-use crate::binary::counterparts::data_layout;
+use crate::binary::counterparts::{KEPT_EXTENSIONS, WRAP_EXTENSION, data_layout};
+use crate::binary::grammar::is_id;
 
 pub(super) fn declare<'a>(file: &mut File<'a>, inst: Instruction<'a>) -> Result {
     use Op::*;
     let mut operands = inst.operands;
     match inst.op {
         // A kernel may declare `Shader` to get at an instruction, so only the models tell a shader.
-        Capability
-        | Extension
-        | Nop
+        Capability => {
+            file.limits_contraction |= operands.word()? == rspirv::spirv::Capability::FloatControls2 as u32;
+            Ok(())
+        }
+        Extension => {
+            if operands.string()? == WRAP_EXTENSION.as_bytes() {
+                let name = file.module.tuple([file.module.md_string(WRAP_EXTENSION)]);
+                *file.module.named_metadata_mut(KEPT_EXTENSIONS) = vec![name];
+            }
+            Ok(())
+        }
+        Nop
         | Line
         | NoLine
         | MemberName
@@ -49,8 +60,18 @@ pub(super) fn declare<'a>(file: &mut File<'a>, inst: Instruction<'a>) -> Result 
             }
             Ok(())
         }
-        MemberDecorate | MemberDecorateString | GroupMemberDecorate => {
-            file.warn("the decorations of struct members are dropped");
+        MemberDecorate | MemberDecorateString => {
+            let [id, member] = operands.array()?;
+            ensure(!operands.0.is_empty(), "it has too few operands")?;
+            file.annotations.decorate_member(id, member, operands.0);
+            Ok(())
+        }
+        GroupMemberDecorate => {
+            let decorations = file.annotations.of(operands.word()?).0.to_vec();
+            file.spend(decorations.len().saturating_mul(operands.0.len() + 1))?;
+            for &[id, member] in operands.0.as_chunks().0 {
+                decorations.iter().for_each(|decoration| file.annotations.decorate_member(id, member, decoration));
+            }
             Ok(())
         }
         ExtInst if matches!(file.entries.get(&operands.array::<3>()?[2]), Some(Entry::DescriptiveSet)) => Ok(()),
@@ -120,11 +141,25 @@ fn decorate<'a>(file: &mut File<'a>, op: Op, mut operands: Operands<'a>) -> Resu
     if kind == Some(Decoration::LinkageAttributes) {
         file.public_names.insert(file.module.name(operands.string()?));
     }
-    // The others with ids for operands are promises, which the code is right without.
-    let names_ids =
-        op == Op::DecorateId || matches!(kind, Some(Decoration::AliasScopeINTEL | Decoration::NoAliasINTEL));
-    if !names_ids || kind == Some(Decoration::AlignmentId) {
-        file.annotations.decorate(target, decoration);
+    match kind {
+        // These are promises, which the code is right without.
+        Some(
+            Decoration::AliasScopeINTEL
+            | Decoration::NoAliasINTEL
+            | Decoration::MaxByteOffsetId
+            | Decoration::UniformId,
+        ) => {}
+        // Only shaders may have it, so it is not written back; `ContractionOff` takes its place.
+        Some(Decoration::NoContraction) => file.limits_contraction = true,
+        // Ids mean nothing in the IR.
+        _ if kind != Some(Decoration::AlignmentId) && (op == Op::DecorateId || kind.is_some_and(has_id_operand)) => {
+            return unsupported(format!("decoration {}, whose operands are ids,", decoration[0]));
+        }
+        _ => file.annotations.decorate(target, decoration),
     }
     Ok(())
+}
+
+fn has_id_operand(kind: Decoration) -> bool {
+    Operand::Decoration(kind).additional_operands().iter().any(is_id)
 }

@@ -6,7 +6,6 @@ use sinter_ir::{Block, Builder, Inst, Module, Op, Type, Value};
 use super::error::{Result, malformed};
 use super::file::{Entry, File};
 use super::stream::{Id, Instruction};
-use super::types::sized;
 use crate::binary::grammar::has_typed_result;
 
 /// A value with its SPIR-V type, which knows what a pointer points to.
@@ -107,7 +106,7 @@ impl<'r, 'a> Scope<'r, 'a> {
         let Some(&ty) = self.result_types.get_or_insert_with(|| results.collect()).get(&id) else {
             return malformed(format!("%{id} is not a value"));
         };
-        let inst = self.build.inst(Op::Freeze, sized(self.file, ty)?, &[]);
+        let inst = self.build.inst(Op::Freeze, self.file.sized(ty)?, &[]);
         self.stand_ins.insert(id, inst);
         Ok(*self.values.entry(id).or_insert(Typed { value: inst.into(), ty }))
     }
@@ -120,6 +119,6 @@ impl<'r, 'a> Scope<'r, 'a> {
 
     /// The type that a pointer's SPIR-V type points to.
     pub(super) fn pointee(&self, pointer: Typed) -> Result<Type> {
-        sized(self.file, self.file.pointee(pointer.ty)?)
+        self.file.sized(self.file.pointee(pointer.ty)?)
     }
 }

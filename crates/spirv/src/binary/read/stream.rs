@@ -45,32 +45,45 @@ impl<'a> Instruction<'a> {
     }
 }
 
-pub(super) fn instructions(words: &[u32]) -> Result<Vec<Instruction<'_>>, ReadError> {
-    let (mut all, mut at) = (Vec::new(), HEADER_WORDS);
+/// The instruction whose operands `op` goes on with, where there are too many for one.
+fn continues(op: Op) -> Option<Op> {
+    match op {
+        Op::TypeStructContinuedINTEL => Some(Op::TypeStruct),
+        Op::ConstantCompositeContinuedINTEL => Some(Op::ConstantComposite),
+        Op::SpecConstantCompositeContinuedINTEL => Some(Op::SpecConstantComposite),
+        _ => None,
+    }
+}
+
+/// The operands of a continuation are moved up to those before them, so that each instruction is one run of words.
+pub(super) fn instructions(words: &mut [u32]) -> Result<Vec<Instruction<'_>>, ReadError> {
+    // Each instruction's operation, its first word, and the end of its operands.
+    let (mut all, mut at) = (Vec::<(Op, usize, usize)>::new(), HEADER_WORDS);
     while let Some(&first) = words.get(at) {
         let (len, opcode) = ((first >> 16) as usize, first & 0xFFFF);
-        let operands = words.get(at + 1..at + len).map(Operands).ok_or_else(|| {
+        if len == 0 || at + len > words.len() {
             let reason = match len {
                 0 => "an instruction has a length of 0".to_owned(),
                 _ => format!("the file ends after {} of this instruction's {len} words", words.len() - at),
             };
-            Fault::Malformed(reason).at(at)
-        })?;
-        let op = Op::from_u32(opcode).ok_or_else(|| Fault::Unsupported(format!("opcode {opcode}")).at(at))?;
-        // Without this, the instruction before it would be blamed for being too short.
-        if matches!(
-            op,
-            Op::TypeStructContinuedINTEL
-                | Op::ConstantCompositeContinuedINTEL
-                | Op::SpecConstantCompositeContinuedINTEL
-                | Op::CompositeConstructContinuedINTEL
-        ) {
-            return Err(Fault::Unsupported(format!("Op{op:?}")).at(at));
+            return Err(Fault::Malformed(reason).at(at));
         }
-        all.push(Instruction { op, at, operands });
+        let op = Op::from_u32(opcode).ok_or_else(|| Fault::Unsupported(format!("opcode {opcode}")).at(at))?;
+        match (continues(op), all.last_mut()) {
+            (Some(continued), Some((previous, _, end))) if *previous == continued => {
+                words.copy_within(at + 1..at + len, *end);
+                *end += len - 1;
+            }
+            (Some(_), _) => return Err(Fault::Malformed(format!("Op{op:?} continues nothing")).at(at)),
+            // Without this, the instruction before it would be blamed for being too short.
+            _ if op == Op::CompositeConstructContinuedINTEL => {
+                return Err(Fault::Unsupported(format!("Op{op:?}")).at(at));
+            }
+            _ => all.push((op, at, at + len)),
+        }
         at += len;
     }
-    Ok(all)
+    Ok(all.into_iter().map(|(op, at, end)| Instruction { op, at, operands: Operands(&words[at + 1..end]) }).collect())
 }
 
 /// The operands that have yet to be read.

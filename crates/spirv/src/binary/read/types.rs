@@ -3,10 +3,10 @@
 use rspirv::spirv::{Decoration, Op};
 use sinter_ir::{StructBody, Type};
 
-use super::constants;
-use super::error::{Result, ensure, malformed, needed, unsupported};
+use super::error::{Result, ensure, needed, unsupported};
 use super::file::{Entry, File, TypeEntry};
 use super::stream::{Id, Operands};
+use super::{constants, layouts};
 use crate::binary::counterparts::address_space;
 use crate::binary::forms::MAX_DEPTH;
 use crate::opaque::{Opaque, Spelling};
@@ -86,19 +86,16 @@ pub(super) fn declare(file: &mut File<'_>, op: Op, mut operands: Operands<'_>) -
     if depth > MAX_DEPTH {
         return unsupported(format!("a type that nests more than {MAX_DEPTH} deep"));
     }
+    if op != Op::TypeForwardPointer {
+        layouts::check(file, id, ir, parts.first().copied().filter(|_| op == Op::TypePointer))?;
+    }
     file.define(id, Entry::Type(TypeEntry { ir, parts: parts.into(), opaque, depth }))
 }
 
 /// A type that has values, as part of one that nests at least `depth` deep.
 fn member(file: &File<'_>, id: Id, depth: &mut u32) -> Result<Type> {
     *depth = (*depth).max(file.type_entry(id)?.depth + 1);
-    sized(file, id)
-}
-
-/// A type that has values.
-pub(super) fn sized(file: &File<'_>, id: Id) -> Result<Type> {
-    let ty = file.ty(id)?;
-    file.module.layout(ty).map_or_else(|| malformed(format!("the type %{id} has no size")), |_| Ok(ty))
+    file.sized(id)
 }
 
 /// A struct without a body, which no other id stands for.

@@ -2,15 +2,19 @@
 
 use rspirv::spirv::{Capability, Decoration, GroupOperation, ImageOperands, Op};
 use sinter_ir::{AttrKind, Body, Func, Inst, Module, Type, Value};
+use smallvec::SmallVec;
 
 use super::insts::{Ids, memory_operands};
+use super::locals::Typed;
 use super::options::Version;
 use super::pointees::{Guess, param};
 use super::sections::Id;
-use super::writer::{Typed, Writer};
+use super::writer::Writer;
+use super::{images, signatures};
 use crate::binary::grammar::Builtin;
 use crate::binary::refusal::{Result, needed, refuse};
 use crate::names::{ROUNDINGS, spirv_operation};
+use crate::opaque::{Opaque, Spelling};
 
 /// One call.
 #[derive(Clone, Copy)]
@@ -51,6 +55,7 @@ impl<'m> Writer<'m> {
             return refuse(format!("its arguments or its result are not those of {}", builtin.name));
         }
         self.require_for(site)?;
+        self.check_operands(site)?;
         let mut ids = Ids::from_iter(builtin.extended.into_iter().flat_map(|number| [self.out.opencl_set(), number]));
         for position in 0..site.arguments.len() {
             ids.extend(self.operand(site, position)?);
@@ -67,9 +72,7 @@ impl<'m> Writer<'m> {
             _ => self.result_type(Some(call), truths.unwrap_or(result))?,
         };
         let value = self.add(builtin.op, ty, &ids)?;
-        if builtin.is_conversion() {
-            self.decorate_conversion(value.id, callee)?;
-        }
+        self.decorate_by_suffixes(value.id, callee)?;
         if returned.is_some() {
             let (place, [mask, align]) =
                 (self.pointing_to(all[0], ty)?, memory_operands(module.align_of(result), false, false));
@@ -78,6 +81,45 @@ impl<'m> Writer<'m> {
             return self.truth_as_number(value, result).map(Some);
         }
         Ok((body[call].ty != Type::VOID).then_some(value))
+    }
+
+    fn described_operands(&self, site: Site<'_>) -> SmallVec<[signatures::Operand; 6]> {
+        let (module, attrs) = (self.module, self.module.function(site.callee).attrs);
+        let operand = |(position, &argument): (usize, &Value)| {
+            let copied = module.param_attrs(attrs, site.skipped + position).type_of(AttrKind::ByVal);
+            let ty = copied.map_or(self.type_of(argument), |ty| unwrapped(module, ty));
+            signatures::Operand { ty, number: module.as_u64(argument), is_constant: argument.as_const().is_some() }
+        };
+        site.arguments.iter().enumerate().map(operand).collect()
+    }
+
+    /// The type with which an image, a sampler or the like is written as an operand.
+    fn handle_operand(&mut self, site: Site<'_>, position: usize) -> Result<Id> {
+        let own = self.value(site.arguments[position])?.ty;
+        match self.pointees.guess(site.callee, Some(param(site.skipped + position))) {
+            Some(Guess::Handle(handle)) if !self.types.is_handle(own) => self.ty(handle),
+            _ => Ok(own),
+        }
+    }
+
+    fn check_operands(&mut self, site: Site<'_>) -> Result {
+        let (builtin, operands) = (site.builtin, self.described_operands(site));
+        signatures::check(self.module, builtin, site.result, &operands)?;
+        if builtin.op == Op::SampledImage {
+            let sampler = self.ty(Opaque::plain("Sampler").to_type(self.module, Spelling::Target))?;
+            needed((self.handle_operand(site, 1)? == sampler).then_some(()), "what it samples with is not a sampler")?;
+        } else if (Op::ImageSampleExplicitLod..=Op::ImageQuerySamples).contains(&builtin.op) {
+            let first = Some(self.handle_operand(site, 0)?);
+            let is_sampled = builtin.op == Op::ImageSampleExplicitLod;
+            let image =
+                if is_sampled { first.and_then(|ty| self.types.sampled_images.get(&ty).copied()) } else { first };
+            let image = needed(
+                image.and_then(|ty| self.types.images.get(&ty)),
+                "its first operand is not the image that it needs",
+            )?;
+            images::check(self.module, builtin, *image, site.result, &operands)?;
+        }
+        Ok(())
     }
 
     /// OpenCL's truth is 1 in a scalar and -1 in a vector.
@@ -89,12 +131,12 @@ impl<'m> Writer<'m> {
         self.add(Op::Select, yes.ty, &[truth.id, yes.id, no.id])
     }
 
-    fn decorate_conversion(&mut self, id: Id, callee: Func) -> Result {
+    fn decorate_by_suffixes(&mut self, id: Id, callee: Func) -> Result {
         let suffixes = spirv_operation(self.module.global_name(callee)).map_or("", |(_, suffixes)| suffixes);
         for suffix in suffixes.split('_') {
             match ROUNDINGS.iter().position(|mode| *mode == suffix) {
-                Some(mode) => self.decorate(id, Decoration::FPRoundingMode, &[mode as u32])?,
-                None if suffix == "sat" => self.decorate(id, Decoration::SaturatedConversion, &[])?,
+                Some(mode) => self.decorate_adjustment(id, Decoration::FPRoundingMode, &[mode as u32])?,
+                None if suffix == "sat" => self.decorate_adjustment(id, Decoration::SaturatedConversion, &[])?,
                 None => {}
             }
         }
@@ -221,6 +263,9 @@ impl<'m> Writer<'m> {
                 _ if factor == module.vector_type(Type::I8, 4) => DotProductInput4x8Bit,
                 _ => DotProductInputAll,
             })?;
+        }
+        if matches!(builtin.op, Op::ImageFetch | Op::Image | Op::ImageQueryLod) {
+            return refuse("SPIR-V has it for shaders only");
         }
         self.out.require_any(builtin.capabilities)
     }

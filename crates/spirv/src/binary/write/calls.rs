@@ -4,7 +4,8 @@ use rspirv::spirv::{Capability, Op as Spv};
 use sinter_ir::{Body, Inst, Intrinsic, Type, Value};
 
 use super::insts::{Ids, memory_operands};
-use super::writer::{Typed, Writer};
+use super::locals::Typed;
+use super::writer::Writer;
 use crate::binary::counterparts::{SAMPLER_INITIALIZER, sampler_modes};
 use crate::binary::operands::common_align;
 use crate::binary::refusal::{Result, needed, refuse};
@@ -56,7 +57,9 @@ impl<'m> Writer<'m> {
         let [mask, align] =
             memory_operands(common_align(module, body, call, 2), module.as_u64(is_volatile) != Some(0), false);
         let bytes = self.ty(Type::I8)?;
-        let ids = [self.pointing_to(to, bytes)?.id, self.pointing_to(from, bytes)?.id, self.value(len)?.id];
+        let target = self.pointing_to(to, bytes)?;
+        self.require_writable(target)?;
+        let ids = [target.id, self.pointing_to(from, bytes)?.id, self.value(len)?.id];
         self.out.code.push_all(Spv::CopyMemorySized, &[&ids, &[mask, align]])
     }
 

@@ -4,8 +4,9 @@ use rspirv::spirv::{Decoration, Op, StorageClass};
 use sinter_ir::{Const, ConstKind, GlobalKind, Int, Type, Value};
 use smallvec::SmallVec;
 
+use super::locals::Typed;
 use super::sections::Id;
-use super::writer::{Typed, Writer};
+use super::writer::Writer;
 use crate::binary::forms::{Form, form};
 use crate::binary::refusal::{Result, needed, refuse};
 

@@ -1,19 +1,56 @@
 //! Decorations, from flags, attributes and `!spirv.Decorations`.
 
 use rspirv::dr::Operand;
+use rspirv::grammar::{OperandKind, OperandQuantifier};
 use rspirv::spirv::{Decoration, FunctionParameterAttribute, Op};
-use sinter_ir::{Attachments, Attr, AttrKind, AttrSet, BinaryOp, Captures, Flags, Func, Node, Value};
+use sinter_ir::{Attachments, Attr, AttrKind, AttrSet, BinaryOp, Captures, Flags, Func, Metadata, Module, Node, Value};
 
+use super::locals::Typed;
 use super::options::Version;
 use super::pointees::param;
 use super::sections::{Id, string};
-use super::writer::{Typed, Writer};
-use crate::binary::counterparts::{FAST_MATH, PARAM_ATTRS, has_counterpart};
-use crate::binary::refusal::{Result, needed};
+use super::writer::Writer;
+use crate::binary::counterparts::{FAST_MATH, KEPT_EXTENSIONS, PARAM_ATTRS, WRAP_EXTENSION, has_counterpart};
+use crate::binary::grammar::is_id;
+use crate::binary::refusal::{Result, needed, refuse};
 use crate::decorations::{Decorations, OLD_HOST_ACCESS};
 
 /// The capability that goes with [`OLD_HOST_ACCESS`].
 const OLD_VARIABLE_DECORATIONS: u32 = 6146;
+/// The other decorations of that capability. Each takes one number, as its successor does.
+const OLD_INIT_MODE: u32 = 6148;
+const OLD_IN_REGISTER_MAP: u32 = 6149;
+
+/// What a decoration is put on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    Function,
+    Variable,
+    PointerParameter,
+    OtherParameter,
+    /// The result of an instruction that is a pointer, and that of any other.
+    Pointer,
+    Number,
+}
+
+impl Subject {
+    fn can_have(self, decoration: Decoration) -> bool {
+        use Decoration::*;
+        match decoration {
+            Restrict | Aliased | Volatile | Coherent | NonReadable => {
+                matches!(self, Self::Variable | Self::PointerParameter)
+            }
+            // A kernel says this of a parameter with `NoWrite`, and of a variable with `Constant`.
+            NonWritable => false,
+            // These are for types and their members.
+            CPacked | ArrayStride | Offset | MatrixStride => false,
+            MaxByteOffset | CacheControlLoadINTEL | CacheControlStoreINTEL => {
+                matches!(self, Self::Variable | Self::PointerParameter | Self::Pointer)
+            }
+            _ => true,
+        }
+    }
+}
 
 impl Writer<'_> {
     pub(super) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) -> Result {
@@ -24,9 +61,9 @@ impl Writer<'_> {
         self.decorate(id, Decoration::Alignment, &[bytes.min(1 << 31) as u32])
     }
 
-    /// The promises of an instruction. A function with a `freeze` makes none, as SPIR-V could not contain their breach.
+    /// The promises of an instruction.
     pub(super) fn decorate_flags(&mut self, id: Id, op: BinaryOp, flags: Flags) -> Result {
-        if flags.is_empty() || self.locals.freezes || self.function.is_none() {
+        if flags.is_empty() || self.function.is_none() {
             return Ok(());
         }
         let mode: u32 = FAST_MATH.iter().filter(|row| flags.contains(row.0)).map(|row| row.1).sum();
@@ -34,17 +71,36 @@ impl Writer<'_> {
             self.decorate(id, Decoration::FPFastMathMode, &[mode])?;
         }
         for (flag, decoration) in [(Flags::NSW, Decoration::NoSignedWrap), (Flags::NUW, Decoration::NoUnsignedWrap)] {
-            if flags.contains(flag) && self.out.admits_hint(Version::V1_4) {
+            if flags.contains(flag) && self.admits_wrap_flags() {
                 self.decorate(id, decoration, &[])?;
             }
         }
         Ok(())
     }
 
+    fn admits_wrap_flags(&mut self) -> bool {
+        if self.out.admits_hint(Version::V1_4) {
+            return true;
+        }
+        let module = self.module;
+        let names = module
+            .named_metadata(KEPT_EXTENSIONS)
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|&entry| module.node(entry).operand(0));
+        let had_extension = names.into_iter().any(|name| module.md_as_bytes(name) == Some(WRAP_EXTENSION.as_bytes()));
+        if had_extension {
+            self.out.require_extension(WRAP_EXTENSION);
+        }
+        had_extension
+    }
+
     pub(super) fn decorate_param(&mut self, func: Func, position: usize, passed: Typed) -> Result {
         let module = self.module;
         let attrs = module.attr_sets(module.function(func).attrs).param(position);
-        self.decorate_passed(passed.id, attrs, self.types.as_pointer(passed.ty).is_some())?;
+        let is_pointer = self.types.as_pointer(passed.ty).is_some();
+        let subject = if is_pointer { Subject::PointerParameter } else { Subject::OtherParameter };
+        self.decorate_passed(passed.id, attrs, is_pointer)?;
         let name = module.body(func).and_then(|body| body.name(param(position)));
         let listed_name = || {
             let names = module.find_attached(module[func].attachments, "kernel_arg_name")?;
@@ -55,7 +111,7 @@ impl Writer<'_> {
         }
         Decorations::of_param(module, func, position)
             .nodes()
-            .try_for_each(|node| self.decorate_by_node(passed.id, node))
+            .try_for_each(|node| self.decorate_by_node(passed.id, subject, node))
     }
 
     /// The attributes of a parameter or a result.
@@ -74,8 +130,10 @@ impl Writer<'_> {
         attrs.bytes(AttrKind::Align).filter(|_| is_pointer).map_or(Ok(()), |bytes| self.decorate_align(id, bytes))
     }
 
-    pub(super) fn decorate_as_listed(&mut self, id: Id, attachments: Attachments) -> Result {
-        Decorations::listed_in(self.module, attachments).nodes().try_for_each(|node| self.decorate_by_node(id, node))
+    pub(super) fn decorate_as_listed(&mut self, id: Id, subject: Subject, attachments: Attachments) -> Result {
+        Decorations::listed_in(self.module, attachments)
+            .nodes()
+            .try_for_each(|node| self.decorate_by_node(id, subject, node))
     }
 
     /// Cache controls hold for the very pointer that they decorate, so a cast of it needs them too.
@@ -86,43 +144,93 @@ impl Writer<'_> {
             module.node(node).operand(0).and_then(|id| module.md_as_u64(id)).is_some_and(|id| controls.contains(&id))
         };
         let mut nodes = Decorations::of_value(module, func, body, pointer).nodes().filter(is_control);
-        nodes.try_for_each(|node| self.decorate_by_node(cast, node))
+        nodes.try_for_each(|node| self.decorate_by_node(cast, Subject::Pointer, node))
     }
 
-    fn decorate_by_node(&mut self, id: Id, node: Node) -> Result {
+    fn decorate_by_node(&mut self, id: Id, subject: Subject, node: Node) -> Result {
         let module = self.module;
-        let mut words = vec![id];
-        for operand in &module.node(node).operands {
+        let Some((&first, operands)) = module.node(node).operands.split_first() else { return Ok(()) };
+        let number = |operand: Option<Metadata>| {
+            let number = operand.and_then(|operand| module.md_as_u64(operand)).map(|number| number as u32);
+            needed(number, "a decoration has an operand that is neither a number nor a string")
+        };
+        let mut words = vec![id, number(first)?];
+        for &operand in operands {
             match operand.and_then(|operand| module.md_as_bytes(operand)) {
-                Some(text) if words.len() > 1 => words.extend(string(text)?),
-                _ => {
-                    let number = operand.and_then(|operand| module.md_as_u64(operand));
-                    words.push(
-                        needed(number, "a decoration has an operand that is neither a number nor a string")? as u32
-                    );
-                }
+                Some(text) => words.extend(string(text)?),
+                None => words.push(number(operand)?),
             }
         }
-        match words.get(1).map(|&number| (number, Decoration::from_u32(number))) {
+        let decoration = match (words[1], Decoration::from_u32(words[1])) {
+            (_, Some(kind @ (Decoration::FPRoundingMode | Decoration::SaturatedConversion)))
+                if subject == Subject::Number =>
+            {
+                check_operands(module, kind, operands)?;
+                return self.decorate_adjustment(id, kind, &words[2..]);
+            }
             // The Khronos translator also lists what it has turned into attributes and flags, which may have changed.
-            None => return Ok(()),
-            Some((number, _)) if has_counterpart(number) => return Ok(()),
-            Some((_, Some(Decoration::Uniform | Decoration::UniformId))) => return Ok(()),
-            Some((OLD_HOST_ACCESS, _)) => {
-                self.out.require_retired(OLD_VARIABLE_DECORATIONS);
-                self.out.require_extension("SPV_INTEL_global_variable_decorations");
+            (number, _) if has_counterpart(number) => return Ok(()),
+            (_, Some(Decoration::Uniform | Decoration::UniformId)) => return Ok(()),
+            (_, Some(Decoration::UserSemantic)) if !self.out.admits_hint(Version::V1_4) => return Ok(()),
+            (_, Some(Decoration::MaxByteOffset)) if !self.out.admits_hint(Version::V1_1) => return Ok(()),
+            (OLD_HOST_ACCESS, _) => {
+                self.require_old_variable_decorations();
+                Decoration::HostAccessINTEL
             }
-            Some((_, Some(Decoration::UserSemantic))) if !self.out.admits_hint(Version::V1_4) => return Ok(()),
-            Some((_, Some(Decoration::MaxByteOffset))) if !self.out.admits_hint(Version::V1_1) => return Ok(()),
-            Some((_, Some(decoration))) => {
-                self.out.require_any(&Operand::Decoration(decoration).required_capabilities())?
+            (OLD_INIT_MODE | OLD_IN_REGISTER_MAP, _) => {
+                self.require_old_variable_decorations();
+                Decoration::ImplementInRegisterMapALTERA
             }
-            Some((number, None)) => {
-                let warning = format!("decoration {number} is unknown, and is dropped");
-                self.warnings.extend(Some(warning).filter(|warning| !self.warnings.contains(warning)));
-                return Ok(());
+            // These say something to shaders, and have an extension of their own in place of a capability.
+            (
+                _,
+                Some(kind @ (Decoration::ExplicitInterpAMD | Decoration::CounterBuffer | Decoration::UserTypeGOOGLE)),
+            ) => {
+                return refuse(format!("SPIR-V has the decoration {kind:?} for shaders only"));
             }
+            (_, Some(decoration)) => {
+                self.out.require_any(&Operand::Decoration(decoration).required_capabilities())?;
+                decoration
+            }
+            (number, None) => return refuse(format!("it has decoration {number}, which is unknown")),
+        };
+        check_operands(module, decoration, operands)?;
+        if !subject.can_have(decoration) {
+            return refuse(format!("SPIR-V does not allow the decoration {decoration:?} here"));
         }
         self.out.decorations.push_all(Op::Decorate, &[&words])
     }
+
+    fn require_old_variable_decorations(&mut self) {
+        self.out.require_retired(OLD_VARIABLE_DECORATIONS);
+        self.out.require_extension("SPV_INTEL_global_variable_decorations");
+    }
+
+    /// A rounding mode or saturation, which both the name of a builtin and its metadata may give.
+    pub(super) fn decorate_adjustment(&mut self, id: Id, kind: Decoration, operands: &[u32]) -> Result {
+        match self.locals.adjustments.insert((id, kind), operands.first().copied()) {
+            None => self.decorate(id, kind, operands),
+            Some(earlier) if earlier == operands.first().copied() => Ok(()),
+            Some(_) => refuse("it has two rounding modes"),
+        }
+    }
+}
+
+/// Checks a decoration's operands against the grammar.
+fn check_operands(module: &Module, decoration: Decoration, operands: &[Option<Metadata>]) -> Result {
+    let shape = Operand::Decoration(decoration).additional_operands();
+    let repeated = shape.last().filter(|last| last.quantifier == OperandQuantifier::ZeroOrMore);
+    let fits = |(position, operand): (usize, &Option<Metadata>)| {
+        let (Some(wanted), Some(operand)) = (shape.get(position).or(repeated), *operand) else { return false };
+        match (wanted.kind, module.md_as_u64(operand)) {
+            (OperandKind::LiteralString, number) => number.is_none(),
+            (OperandKind::FPRoundingMode, mode) => mode.is_some_and(|mode| mode < 4),
+            (_, number) => number.is_some() && !is_id(wanted),
+        }
+    };
+    let required = shape.iter().filter(|operand| operand.quantifier == OperandQuantifier::One).count();
+    if operands.len() >= required && operands.iter().enumerate().all(fits) {
+        return Ok(());
+    }
+    refuse(format!("its decoration {decoration:?} has the wrong operands"))
 }

@@ -1,51 +1,19 @@
 //! The body of a function: the order of its blocks, its variables, phis and terminators.
 
-use rspirv::spirv::{Op as Spv, StorageClass};
-use sinter_ir::{Block, Body, Cfg, Func, Handle, HandleSet, Inst, Op, SideTable, Value, ValueKind};
+use rspirv::spirv::{LoopControl, Op as Spv, StorageClass};
+use sinter_ir::{Block, Body, Cfg, Func, HandleSet, Inst, Op, Value};
 
 use super::constants::literal;
+use super::decorations::Subject;
 use super::error::Place;
 use super::globals::Placed;
-use super::lines::Line;
+use super::locals::{Locals, Transfer, Typed};
+use super::loops::{self, LoopMerge};
+use super::options::Version;
 use super::sections::Id;
-use super::writer::{Typed, Writer};
+use super::writer::Writer;
 use crate::binary::refusal::{Result, needed, refuse};
 use crate::decorations::Decorations;
-
-/// What a phi takes from one predecessor. That block makes the value, since it may need a cast.
-#[derive(Clone, Copy)]
-struct Transfer {
-    value: Value,
-    ty: Id,
-    /// Its place in [`Locals::transferred`].
-    slot: usize,
-}
-
-#[derive(Default)]
-pub(super) struct Locals {
-    pub(super) freezes: bool,
-    pub(super) line: Option<Line>,
-    /// The result of the last instruction in the code.
-    pub(super) last_added: Id,
-    params: Vec<Typed>,
-    results: SideTable<Inst, Typed>,
-    /// 0 for a block that cannot be reached, and is not written.
-    labels: SideTable<Block, Id>,
-    transfers: SideTable<Block, Vec<Transfer>>,
-    /// For each entry of each phi: its block, its value once that is made, and its place in the code once it has one.
-    transferred: Vec<(Block, Id, usize)>,
-    phi_slots: SideTable<Inst, (usize, usize)>,
-}
-
-impl Locals {
-    pub(super) fn get(&self, value: Value) -> Option<Typed> {
-        match value.kind() {
-            ValueKind::Inst(inst) => Some(self.results[inst]).filter(|result| result.id != 0),
-            ValueKind::Param(param) => Some(self.params[param.index()]),
-            _ => None,
-        }
-    }
-}
 
 /// The reachable blocks, each after its dominators. The function's own order stays if it does that.
 fn block_order(body: &Body, cfg: &Cfg) -> Vec<Block> {
@@ -74,7 +42,12 @@ impl<'m> Writer<'m> {
         let order = block_order(body, &cfg);
         let at = |inst| move |refusal| (Place::Inst(func, inst), refusal);
         let freezes = body.insts().any(|inst| body[inst].op == Op::Freeze);
-        self.locals = Locals { freezes, params: params.to_vec(), ..Locals::default() };
+        self.locals = Locals {
+            freezes,
+            loops: loops::find(self.module, body, &cfg),
+            params: params.to_vec(),
+            ..Locals::default()
+        };
         self.function = Some((func, body));
         order.iter().for_each(|&block| self.locals.labels[block] = self.out.fresh_id());
         for phi in order.iter().flat_map(|&block| body.phis(block)) {
@@ -109,7 +82,13 @@ impl<'m> Writer<'m> {
         }
         if is_new {
             self.name(body, inst.into(), result.id);
-            self.decorate_as_listed(result.id, body[inst].attachments)?;
+            let is_pointer = self.types.as_pointer(result.ty).is_some();
+            let subject = match body[inst].op {
+                Op::Alloca { .. } => Subject::Variable,
+                _ if is_pointer => Subject::Pointer,
+                _ => Subject::Number,
+            };
+            self.decorate_as_listed(result.id, subject, body[inst].attachments)?;
         }
         self.locals.results[inst] = result;
         Ok(())
@@ -214,6 +193,24 @@ impl<'m> Writer<'m> {
                 _ => words.push(self.value(operand)?.id),
             }
         }
+        if let Some(merge) = self.locals.loops[body.block_of(inst)].take() {
+            self.loop_merge(merge)?;
+        }
         self.out.code.push_all(op, &[&words])
+    }
+
+    fn loop_merge(&mut self, LoopMerge { exit, latch, mut hints }: LoopMerge) -> Result {
+        hints.retain(|hint| {
+            let version = match hint.control {
+                LoopControl::UNROLL | LoopControl::DONT_UNROLL => Version::V1_0,
+                LoopControl::DEPENDENCY_INFINITE | LoopControl::DEPENDENCY_LENGTH => Version::V1_1,
+                _ => Version::V1_4,
+            };
+            self.out.admits_hint(version)
+        });
+        let mask = hints.iter().map(|hint| hint.control.bits()).sum();
+        let counts: Vec<u32> = hints.iter().filter_map(|hint| hint.count).collect();
+        let head = [self.locals.labels[exit], self.locals.labels[latch], mask];
+        if hints.is_empty() { Ok(()) } else { self.out.code.push_all(Spv::LoopMerge, &[&head, &counts]) }
     }
 }

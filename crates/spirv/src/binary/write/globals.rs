@@ -4,12 +4,14 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, FunctionControl, LinkageType, Op, StorageClass};
 use sinter_ir::{AttrKind, ConstKind, Func, Global, GlobalKind, Linkage, Type, Value};
 
+use super::decorations::Subject;
 use super::error::Place;
+use super::locals::Typed;
 use super::pointees::{Guess, param};
 use super::sections::{Id, string};
 use super::storage::stored_form;
 use super::types::class_of;
-use super::writer::{Header, Typed, Writer};
+use super::writer::{Header, Writer};
 use crate::binary::counterparts::SAMPLER_INITIALIZER;
 use crate::binary::entry_points::is_kernel;
 use crate::binary::grammar::Builtin;
@@ -83,6 +85,8 @@ impl Writer<'_> {
         self.out.globals.push_all(Op::Variable, &[&[ty, id, class as u32], initial.as_slice()])?;
 
         if let Some(builtin) = builtin {
+            // AMD's have an extension in place of a capability.
+            needed((!name.ends_with("AMD")).then_some(()), "SPIR-V has it for shaders only")?;
             self.out.require_any(&Operand::BuiltIn(builtin).required_capabilities())?;
             self.decorate(id, Decoration::BuiltIn, &[builtin as u32])?;
         }
@@ -90,7 +94,7 @@ impl Writer<'_> {
             self.decorate(id, Decoration::Constant, &[])?;
         }
         self.decorate_align(id, data.symbol.align.unwrap_or_else(|| module.align_of(data.value_type())).bytes())?;
-        self.decorate_as_listed(id, data.attachments)?;
+        self.decorate_as_listed(id, Subject::Variable, data.attachments)?;
         self.name_and_link(global, id)?;
         Ok(Typed { id, ty })
     }
@@ -163,7 +167,7 @@ impl Writer<'_> {
         let (id, result, types) = (header.id, header.result, header.params.clone());
         let ty = self.unique(Op::TypeFunction, &[&[result], &types[..]].concat())?;
         self.out.code.push(Op::Function, [result, id, self.control(func).bits(), ty]);
-        self.decorate_as_listed(id, module[func].attachments)?;
+        self.decorate_as_listed(id, Subject::Function, module[func].attachments)?;
         self.decorate_passed(id, module.attr_sets(module.function(func).attrs).result(), false)?;
         let mut params = Vec::new();
         for (position, ty) in types.into_iter().enumerate() {
@@ -181,9 +185,10 @@ impl Writer<'_> {
         control.set(FunctionControl::INLINE, attrs.has(AttrKind::AlwaysInline));
         control.set(FunctionControl::DONT_INLINE, attrs.has(AttrKind::NoInline));
         // A driver may move the calls of such a function, which a convergent one does not allow.
-        if !attrs.has(AttrKind::Convergent) && attrs.has(AttrKind::WillReturn) && !attrs.memory_effects().writes() {
-            control |= if attrs.memory_effects().reads() { FunctionControl::PURE } else { FunctionControl::CONST };
-        }
+        let (may_move, effects) =
+            (!attrs.has(AttrKind::Convergent) && attrs.has(AttrKind::WillReturn), attrs.memory_effects());
+        // `Pure` is never written: it allows reads, but the Khronos translator takes it to rule them out.
+        control.set(FunctionControl::CONST, may_move && !effects.reads() && !effects.writes());
         control
     }
 }

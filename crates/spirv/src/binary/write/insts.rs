@@ -4,9 +4,10 @@ use rspirv::spirv::{MemoryAccess, Op as Spv, StorageClass};
 use sinter_ir::{Align, BinaryOp, Body, CastOp, ConstKind, Flags, Global, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
+use super::locals::Typed;
 use super::sections::Id;
 use super::types::class_of;
-use super::writer::{Typed, Writer};
+use super::writer::Writer;
 use crate::binary::counterparts::to_spirv;
 use crate::binary::refusal::{Result, needed, refuse};
 
@@ -48,10 +49,18 @@ impl<'m> Writer<'m> {
                 };
                 let (value, pointer) = (self.value_as(operands[0], held)?, self.pointing_to(operands[1], held)?);
                 let [mask, align] = hints(access.align);
+                self.require_writable(pointer)?;
                 self.out.code.push(Spv::Store, [pointer.id, value, mask, align]);
                 Ok(None)
             }
             op => self.operation(op, data.flags, data.ty, operands, Some(inst)).map(Some),
+        }
+    }
+
+    pub(super) fn require_writable(&mut self, pointer: Typed) -> Result {
+        match self.pointer_parts(pointer)?.0 {
+            StorageClass::UniformConstant | StorageClass::Input => refuse("it writes to constant memory"),
+            _ => Ok(()),
         }
     }
 

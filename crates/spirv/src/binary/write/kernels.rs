@@ -2,16 +2,28 @@
 
 use rspirv::dr::Operand;
 use rspirv::spirv::{ExecutionMode, ExecutionModel, Op, StorageClass};
-use sinter_ir::{Func, Metadata, Type};
+use sinter_ir::{Func, Global, Metadata, Type};
 
 use super::error::Place;
 use super::globals::Placed;
 use super::options::Version;
 use super::sections::{Id, string};
 use super::writer::Writer;
-use crate::binary::counterparts::{HINT_LANES, MAY_CONTRACT, OTHER_MODES, SIZE_MODES};
+use crate::binary::counterparts::{HINT_LANES, LISTED_MODES, MAY_CONTRACT, OTHER_MODES, SIZE_MODES};
 use crate::binary::entry_points::is_kernel;
+use crate::binary::grammar::is_id;
 use crate::binary::refusal::{Result, needed, refuse};
+
+/// Whether two different modes say the same thing in two ways. Those of floats are given once for each width.
+fn contradict(first: &[u32], second: &[u32]) -> bool {
+    use ExecutionMode::*;
+    let is_for_one_width = |mode| {
+        (DenormPreserve..=RoundingModeRTZ).contains(&mode)
+            || (RoundingModeRTPINTEL..=FloatingPointModeIEEEINTEL).contains(&mode)
+    };
+    first.first() == second.first()
+        && !first.first().and_then(|&mode| ExecutionMode::from_u32(mode)).is_some_and(is_for_one_width)
+}
 
 impl Writer<'_> {
     pub(super) fn entry_points(&mut self) -> Placed {
@@ -41,12 +53,14 @@ impl Writer<'_> {
         self.out.entry_points.push_all(Op::EntryPoint, &[&[ExecutionModel::Kernel as u32, id], &name, &interface])?;
 
         // Unless told not to, a driver may fuse a product with a sum.
-        let is_imported = |&global| {
+        let is_imported = |global: Global| {
             module.as_func(global).is_some_and(|func| self.headers.contains_key(&func) && !module.is_defined(func))
         };
         let attrs = module.function_attrs(module.function(kernel).attrs);
         let may_contract = module.find_name(MAY_CONTRACT).is_some_and(|key| attrs.string(key).is_some());
-        if !may_contract && reached.iter().any(|global| self.strict_functions.contains(global) || is_imported(global)) {
+        let is_strict =
+            |global: &Global| !may_contract && (self.strict_functions.contains(global) || is_imported(*global));
+        if reached.iter().any(|global| self.fenced.contains(global) || is_strict(global)) {
             self.out.modes.push(Op::ExecutionMode, [id, ExecutionMode::ContractionOff as u32]);
         }
         Ok(())
@@ -80,9 +94,7 @@ impl Writer<'_> {
             modes.extend(text.split(',').map(|mode| mode.split_whitespace().map(|word| word.parse().ok()).collect()));
         }
         // As the Khronos translator lists them.
-        for entry in
-            module.named_metadata("spirv.ExecutionMode").unwrap_or_default().iter().map(|&entry| module.node(entry))
-        {
+        for entry in module.named_metadata(LISTED_MODES).unwrap_or_default().iter().map(|&entry| module.node(entry)) {
             if entry.operand(0).and_then(Metadata::as_const).map(|subject| module.strip_const_casts(subject))
                 == Some(kernel.into())
             {
@@ -93,6 +105,12 @@ impl Writer<'_> {
             needed(modes.into_iter().collect::<Option<Vec<_>>>(), "an execution mode is not a list of numbers")?;
         modes.sort();
         modes.dedup();
+        if let Some(pair) = modes.windows(2).find(|pair| contradict(&pair[0], &pair[1])) {
+            return refuse(format!(
+                "it has the execution modes {:?} and {:?}, which contradict each other",
+                pair[0], pair[1]
+            ));
+        }
         modes.iter().try_for_each(|words| self.mode(kernel, words))
     }
 
@@ -100,8 +118,13 @@ impl Writer<'_> {
         let mode =
             needed(words.first().and_then(|&mode| ExecutionMode::from_u32(mode)), "it has an unknown execution mode")?;
         if mode == ExecutionMode::ContractionOff {
-            self.strict_functions.insert(kernel.into());
+            // Like a fence, this holds whatever else the kernel says.
+            self.fenced.insert(kernel.into());
             return Ok(());
+        }
+        let shape = Operand::ExecutionMode(mode).additional_operands();
+        if shape.iter().any(is_id) || shape.len() != words.len() - 1 {
+            return refuse(format!("its execution mode {mode:?} does not have the literal operands that it needs"));
         }
         self.out.require_any(&Operand::ExecutionMode(mode).required_capabilities())?;
         if matches!(mode, ExecutionMode::Initializer | ExecutionMode::Finalizer) {

@@ -6,9 +6,6 @@ use sinter_ir::Node;
 use super::sections::Id;
 use super::writer::Writer;
 
-/// A file, a line and a column.
-pub(super) type Line = [u32; 3];
-
 impl Writer<'_> {
     pub(super) fn source(&mut self) {
         let module = self.module;

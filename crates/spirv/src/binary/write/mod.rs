@@ -10,14 +10,20 @@ mod decorations;
 mod error;
 mod function;
 mod globals;
+mod images;
 mod insts;
 mod kernels;
 mod lines;
+mod locals;
+mod loops;
 mod options;
 mod pointees;
 mod prepare;
+mod promises;
 mod sections;
+mod signatures;
 mod storage;
+mod type_table;
 mod types;
 mod writer;
 
@@ -76,10 +82,12 @@ pub fn write(module: &Module) -> Result<Binary, WriteError> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write_with(module: &Module, options: &WriteOptions) -> Result<Binary, WriteError> {
-    let (legal, layouts, warnings) = prepare::prepare(module)?;
+    let prepare::Prepared { module: legal, layouts, fenced, warnings } = prepare::prepare(module)?;
     let mut writer = Writer::new(&legal, layouts, options, warnings);
+    writer.fenced = fenced;
     let blame = |(site, refusal)| error::inexpressible(module, &legal, site, refusal);
     writer.globals().map_err(blame)?;
     writer.entry_points().map_err(blame)?;
-    Ok(writer.finish())
+    writer.source();
+    Ok(Binary { words: writer.out.into_words(legal.data_layout().pointer_bits(0)), warnings: writer.warnings })
 }

@@ -55,6 +55,29 @@ pub(super) fn string(text: &[u8]) -> Result<Vec<u32>> {
     }
 }
 
+/// Whether OpenCL or Level Zero has a use for it. Most capabilities that shaders add imply `Shader`.
+fn is_for_kernels(capability: Capability) -> bool {
+    use Capability::*;
+    let ranges = [
+        Addresses..=Int64Atomics,
+        ImageBasic..=LiteralSampler,
+        Sampled1D..=Image1D,
+        SampledBuffer..=ImageBuffer,
+        SubgroupDispatch..=SubgroupDispatch,
+        GroupNonUniform..=GroupNonUniformQuad,
+        DenormPreserve..=RoundingModeRTZ,
+        DotProductInputAll..=DotProduct,
+    ];
+    let name = format!("{capability:?}");
+    ranges.iter().any(|range| range.contains(&capability))
+        || matches!(capability, Int8 | Int16 | GenericPointer | SubgroupBallotKHR | SubgroupVoteKHR | ShaderClockKHR)
+        || matches!(capability, BitInstructions | GroupNonUniformRotateKHR | GroupUniformArithmeticKHR | FMAKHR)
+        || matches!(capability, ExpectAssumeKHR | OptNoneEXT | ArithmeticFenceEXT | CooperativeMatrixKHR)
+        || name.starts_with("AtomicFloat")
+        || name.ends_with("INTEL")
+        || name.ends_with("ALTERA")
+}
+
 pub(super) struct Sections {
     next_id: Id,
     capabilities: BTreeSet<u32>,
@@ -140,11 +163,11 @@ impl Sections {
 
     /// Declares the most basic of these capabilities, any of which enables something.
     pub(super) fn require_any(&mut self, choices: &[Capability]) -> Result {
-        use Capability::{Addresses, Kernel, Matrix, Shader};
+        use Capability::{Addresses, Kernel};
         if choices.is_empty() || choices.contains(&Kernel) || choices.contains(&Addresses) {
             return Ok(());
         }
-        match choices.iter().filter(|choice| !matches!(choice, Shader | Matrix)).min() {
+        match choices.iter().filter(|&&choice| is_for_kernels(choice)).min() {
             Some(&choice) => self.require(choice),
             None => refuse("SPIR-V has it for shaders only"),
         }

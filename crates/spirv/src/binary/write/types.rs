@@ -1,38 +1,15 @@
 //! Types. A pointer inside an aggregate points to numbers or else to bytes, so no type leads back to itself.
 
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
-use rustc_hash::{FxHashMap, FxHashSet};
 use sinter_ir::{Type, TypeKind};
 
 use super::sections::Id;
+use super::type_table::ImageType;
 use super::writer::Writer;
 use crate::binary::counterparts::storage_class;
 use crate::binary::forms::{Form, carrier, form};
 use crate::binary::refusal::{Result, needed, refuse};
 use crate::opaque::{Access, Image, Opaque};
-
-#[derive(Default)]
-pub(super) struct Types {
-    by_ir: FxHashMap<Type, Id>,
-    /// Types that SPIR-V allows only once, by their instruction.
-    by_words: FxHashMap<Vec<u32>, Id>,
-    pointers: FxHashMap<(StorageClass, Id), Id>,
-    pointer_parts: FxHashMap<Id, (StorageClass, Id)>,
-    handles: FxHashSet<Id>,
-    images: FxHashSet<Id>,
-}
-
-impl Types {
-    /// Whether it is the type of an image, a sampler or the like.
-    pub(super) fn is_handle(&self, ty: Id) -> bool {
-        self.handles.contains(&ty)
-    }
-
-    /// The storage class and the pointee of a pointer type.
-    pub(super) fn as_pointer(&self, ty: Id) -> Option<(StorageClass, Id)> {
-        self.pointer_parts.get(&ty).copied()
-    }
-}
 
 pub(super) fn class_of(space: u32) -> Result<StorageClass> {
     storage_class(space).map_or_else(|| refuse(format!("SPIR-V has no address space {space}")), Ok)
@@ -197,10 +174,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn sampled_image_type(&mut self, image: Id) -> Result<Id> {
-        if !self.types.images.contains(&image) {
+        if !self.types.images.contains_key(&image) {
             return refuse("what it samples is not an image");
         }
         let id = self.unique(Op::TypeSampledImage, &[image])?;
+        self.types.sampled_images.insert(id, image);
         self.types.handles.insert(id);
         Ok(id)
     }
@@ -218,7 +196,7 @@ impl Writer<'_> {
         needs.into_iter().filter(|row| row.0).try_for_each(|row| self.out.require(row.1))?;
         let operands = [&[self.ty(sampled)?], &image.ints[..]].concat();
         let id = self.unique(Op::TypeImage, &operands)?;
-        self.types.images.insert(id);
+        self.types.images.insert(id, ImageType { shape, sampled });
         Ok(id)
     }
 }

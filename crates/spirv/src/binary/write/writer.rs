@@ -4,22 +4,14 @@ use rspirv::spirv::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinter_ir::{Body, Const, Func, Global, Module, Node, Type};
 
-use super::Binary;
-use super::function::Locals;
+use super::locals::{Locals, Typed};
 use super::options::{Version, WriteOptions};
 use super::pointees::Pointees;
 use super::sections::{Id, Sections};
-use super::types::Types;
+use super::type_table::Types;
 use crate::binary::forms::{Layouts, MAX_DEPTH};
 use crate::binary::grammar::Builtin;
 use crate::binary::refusal::{Result, refuse};
-
-/// A value of the binary.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Typed {
-    pub(super) id: Id,
-    pub(super) ty: Id,
-}
 
 /// A function as its callers see it.
 pub(super) struct Header {
@@ -45,6 +37,8 @@ pub(super) struct Writer<'m> {
     pub(super) variables: FxHashMap<Global, Option<Typed>>,
     pub(super) headers: FxHashMap<Func, Header>,
     pub(super) builtins: FxHashMap<Func, Builtin>,
+    /// The functions that rule out contraction in every kernel that reaches them, whatever that kernel allows.
+    pub(super) fenced: FxHashSet<Global>,
     /// The functions with arithmetic that must be rounded at each step.
     pub(super) strict_functions: FxHashSet<Global>,
     /// The string with the path of each `DIFile`.
@@ -72,17 +66,13 @@ impl<'m> Writer<'m> {
             variables: FxHashMap::default(),
             headers: FxHashMap::default(),
             builtins: FxHashMap::default(),
+            fenced: FxHashSet::default(),
             strict_functions: FxHashSet::default(),
             paths: FxHashMap::default(),
             function: None,
             locals: Locals::default(),
             depth: 0,
         }
-    }
-
-    pub(super) fn finish(mut self) -> Binary {
-        self.source();
-        Binary { words: self.out.into_words(self.module.data_layout().pointer_bits(0)), warnings: self.warnings }
     }
 
     /// Adds an instruction with a result of type `ty`.

@@ -15,7 +15,7 @@ target triple = "spir64"
 ; BACK: define linkonce_odr spir_func float @shared(
 ; BACK: fadd nnan ninf float
 ; BACK: call spir_func i16 @_Z20__spirv_SpecConstantis(i32 4, i16 -2)
-; BACK: "spirv-execution-modes"="4460 32"
+; BACK: !{ptr @run, i32 4460, i32 32}
 define linkonce_odr spir_func float @shared(float %x) noinline {
   %y = fadd nnan ninf float %x, 1.0
   ret float %y
