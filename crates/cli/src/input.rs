@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use sinter_ir::Module;
+use sinter_ir::{Dialect, Feature, Module, VerifyErrors};
 use sinter_parser::{Options, ParseError, ReadError};
 
 use crate::failure::{Failure, say};
@@ -47,25 +47,77 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 
 /// Reads a module and verifies it.
 pub(crate) fn load_module(path: &Path, options: &Options, spec: &Specialization) -> Result<Module, Failure> {
-    let mut module = load_as_it_is(path, options, spec)?;
+    load_whole(path, &read(path)?, options, spec)
+}
+
+/// Reads what `program` needs of a library, and verifies that. Of bitcode, nothing else is decoded, unless there are
+/// specialisation constants to look for.
+pub(crate) fn load_library(path: &Path, program: &Module, spec: &Specialization) -> Result<Module, Failure> {
+    let text = read(path)?;
+    if !is_bitcode(path, &text) || !spec.is_empty() {
+        return load_whole(path, &text, &Options::default(), spec);
+    }
+    let needed = sinter_bitcode::Lazy::open(&text).and_then(|library| library.read_needed_by(program));
+    verified(path, from_bitcode(path, needed)?)
+}
+
+fn load_whole(path: &Path, text: &[u8], options: &Options, spec: &Specialization) -> Result<Module, Failure> {
+    let mut module = if is_spirv(path, text) {
+        decode(path, text, spec)?
+    } else if is_bitcode(path, text) {
+        let module = verified(path, from_bitcode(path, sinter_bitcode::read(text))?)?;
+        if options.opaque_pointers { with_opaque_pointers(path, module)? } else { module }
+    } else {
+        parse_verified(path, text, options)?
+    };
     spec.apply(&mut module)?;
     Ok(module)
 }
 
-fn load_as_it_is(path: &Path, options: &Options, spec: &Specialization) -> Result<Module, Failure> {
-    let text = read(path)?;
-    if is_spirv(path, &text) {
-        return decode(path, &text, spec);
+fn with_opaque_pointers(path: &Path, module: Module) -> Result<Module, Failure> {
+    if !module.dialect.typed_pointers {
+        return Ok(module);
     }
-    let verified = sinter_parser::parse_verified(&text, options).map_err(|error| match error {
-        ReadError::Parse(error) => parse_failure(path, &text, &error),
-        ReadError::Invalid(errors) => Failure::error(format!("{} is not valid IR:\n{errors}", name(path))),
+    let dialect = Dialect::llvm(module.dialect.version.max(Feature::OpaquePointers.since()));
+    module.converted_to(dialect).map_err(|error| Failure::error(format!("{}: {error}", name(path))))
+}
+
+fn parse_verified(path: &Path, text: &[u8], options: &Options) -> Result<Module, Failure> {
+    let verified = sinter_parser::parse_verified(text, options).map_err(|error| match error {
+        ReadError::Parse(error) => parse_failure(path, text, &error),
+        ReadError::Invalid(errors) => invalid(path, &errors),
         other => Failure::error(format!("{}: {other}", name(path))),
     })?;
-    if let Some(errors) = verified.dropped_debug_info {
+    if let Some(cause) = verified.made_opaque_by {
+        let line = cause.line().map(|line| format!(":{line}")).unwrap_or_default();
+        let (name, cause) = (name(path), cause.message());
+        say(format_args!("warning: {name}{line}: reading the typed pointers as opaque ones: {cause}"));
+    }
+    warn_of_dropped_debug_info(path, verified.dropped_debug_info);
+    Ok(verified.module)
+}
+
+fn verified(path: &Path, mut module: Module) -> Result<Module, Failure> {
+    warn_of_dropped_debug_info(path, module.verify_or_strip_debug_info().map_err(|errors| invalid(path, &errors))?);
+    Ok(module)
+}
+
+fn invalid(path: &Path, errors: &VerifyErrors) -> Failure {
+    Failure::error(format!("{} is not valid IR:\n{errors}", name(path)))
+}
+
+fn warn_of_dropped_debug_info(path: &Path, errors: Option<VerifyErrors>) {
+    if let Some(errors) = errors {
         say(format_args!("warning: {}: dropping invalid debug info:\n{errors}", name(path)));
     }
-    Ok(verified.module)
+}
+
+fn is_bitcode(path: &Path, bytes: &[u8]) -> bool {
+    sinter_bitcode::is_bitcode(bytes) || bytes.len() < 4 && has_extension(path, "bc")
+}
+
+fn from_bitcode(path: &Path, read: Result<Module, sinter_bitcode::ReadError>) -> Result<Module, Failure> {
+    read.map_err(|error| Failure::error(format!("{}: cannot read the bitcode {error}", name(path))))
 }
 
 /// Reads a module without verifying it.
@@ -73,6 +125,9 @@ pub(crate) fn parse_module(path: &Path, options: &Options, spec: &Specialization
     let text = read(path)?;
     if is_spirv(path, &text) {
         return decode(path, &text, spec);
+    }
+    if is_bitcode(path, &text) {
+        return from_bitcode(path, sinter_bitcode::read(&text));
     }
     sinter_parser::parse_with(&text, options).map_err(|error| parse_failure(path, &text, &error))
 }

@@ -13,7 +13,7 @@ use crate::specialize::Specialization;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sinter link a.ll b.ll -o both.ll
-  sinter link kernels.ll libclc.ll --only-needed --internalize -o out.ll")]
+  sinter link kernels.ll libclc.bc --only-needed --internalize -o out.ll")]
 pub(crate) struct Args {
     /// The modules to link, each into those before it; `-` is standard input
     #[arg(required = true)]
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     #[arg(long)]
     internalize: bool,
 
-    /// Has no effect: the output is text unless its name ends in .spv
+    /// Has no effect: the output is text unless its name ends in .bc or .spv
     #[arg(short = 'S')]
     _text: bool,
 
@@ -47,7 +47,10 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     // The process is about to end, which frees modules faster than dropping them would.
     let (mut linked, mut options) = (None::<ManuallyDrop<Module>>, LinkOptions::default());
     for (position, path) in args.inputs.iter().enumerate() {
-        let source = input::load_module(path, &sinter_parser::Options::default(), &args.spec)?;
+        let source = match linked.as_ref().filter(|_| args.only_needed) {
+            Some(program) => input::load_library(path, program, &args.spec)?,
+            None => input::load_module(path, &sinter_parser::Options::default(), &args.spec)?,
+        };
         // Even the first module is linked in, which drops what it neither uses nor has to keep.
         let module = linked.get_or_insert_with(|| ManuallyDrop::new(Module::new(source.dialect)));
         let name = input::name(path);

@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[arg(long, short, default_value = "", hide_default_value = true, value_name = "PIPELINE")]
     passes: String,
 
-    /// Has no effect: the output is text unless its name ends in .spv
+    /// Has no effect: the output is text unless its name ends in .bc or .spv
     #[arg(short = 'S')]
     _text: bool,
 
@@ -46,7 +46,7 @@ pub(crate) struct Args {
     #[arg(long)]
     disable_output: bool,
 
-    /// Do not verify the result, nor the input unless passes need it valid
+    /// Do not verify the result, nor the input unless passes or the output need it valid
     #[arg(long)]
     disable_verify: bool,
 
@@ -95,12 +95,12 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
 
     let mut options = sinter_parser::Options::default();
     options.opaque_pointers = args.opaque_pointers;
-    // Passes rely on valid input, so it is verified for them in any case.
-    let load = if args.disable_verify && pipeline.is_empty() && args.spec.is_empty() {
-        input::parse_module
-    } else {
-        input::load_module
-    };
+    // Passes and conversions rely on valid input, so it is verified for them in any case.
+    let is_relied_on = !pipeline.is_empty()
+        || !args.spec.is_empty()
+        || args.opaque_pointers
+        || args.format.needs_valid_module(&args.output);
+    let load = if args.disable_verify && !is_relied_on { input::parse_module } else { input::load_module };
     // The process is about to end, which frees the module faster than dropping it would.
     let mut module = std::mem::ManuallyDrop::new(load(&args.input, &options, &args.spec)?);
     args.spec.finish()?;

@@ -78,7 +78,7 @@ fn bad_usage_gets_the_nearest_name() {
     fails(2, &["-verify-eahc"], MODULE, "--verify-each");
     fails(2, &["-opaque-pointer"], MODULE, "--opaque-pointers");
     fails(2, &["--threads=0"], MODULE, "--threads");
-    fails(2, &["-o", "out.bc"], MODULE, "llvm-as");
+    fails(2, &["-o", "out.spv", "--llvm", "14"], MODULE, "not for a .spv output");
 }
 
 #[test]
@@ -95,12 +95,21 @@ fn a_syntax_error_shows_its_place() {
 fn what_is_not_ir_gets_one_line() {
     let folder = tempfile::tempdir().unwrap();
     for err in [
-        fails(1, &[], b"BC\xC0\xDE\x35\x14\0\0", "llvm-dis"),
+        fails(1, &[], b"BC\xC0\xDE\x35\x14\0\0", "at bit 32 (byte 0x4)"),
         fails(1, &[folder.path().to_str().unwrap()], "", "directory"),
         fails(1, &["no-such-file.ll"], "", "no-such-file.ll"),
     ] {
         assert_eq!(err.lines().count(), 1, "{err}");
     }
+}
+
+#[test]
+fn typed_pointers_that_do_not_fit_get_a_warning_with_their_line() {
+    let outcome = succeeds(&[], "define void @f(i8* %p) {\n  store i32 0, i8* %p\n  ret void\n}");
+    assert!(outcome.out.contains("store i32 0, ptr %p"));
+    let expected = "reading the typed pointers as opaque ones: this pointer points to another type";
+    assert_eq!(outcome.err, format!("warning: <stdin>:2: {expected}\n"));
+    assert_eq!(succeeds(&[], MODULE).err, "");
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub struct ConstData {
 pub enum ConstKind {
     /// An integer.
     Int(Int),
+    /// A value of a byte type, other than zero.
+    Byte(Int),
     /// A float.
     Float(Float),
     /// `null`, `none` or `zeroinitializer`; never an integer or float.

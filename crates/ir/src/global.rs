@@ -251,11 +251,13 @@ pub struct Function {
     pub prefix: Option<Const>,
     /// Its prologue data.
     pub prologue: Option<Const>,
+    /// `prefalign`
+    pub preferred_align: Option<Align>,
 }
 
 impl Function {
     /// A header with this convention and these attributes.
     pub fn new(conv: CallingConv, attrs: AttrList) -> Self {
-        Self { conv, attrs, gc: None, personality: None, prefix: None, prologue: None }
+        Self { conv, attrs, gc: None, personality: None, prefix: None, prologue: None, preferred_align: None }
     }
 }

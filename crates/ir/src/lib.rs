@@ -29,6 +29,7 @@
 //! | Add instructions | [`Builder`], or `KernelBuilder` in the crate `sinter-gpu` |
 //! | Check a module | [`Module::verify`] |
 //! | Join modules, or copy from one | [`Module::link`], [`Module::extract`], [`Module::clone_function`] |
+//! | Write for another LLVM | [`Module::convert_to`] |
 //! | Change parameters | [`Module::change_signatures`] |
 //! | Follow control flow | [`Cfg`], [`Dominators`] |
 //!
@@ -42,6 +43,7 @@ mod builder;
 mod cfg;
 mod constant;
 mod conv;
+mod convert;
 mod data_layout;
 pub mod di;
 mod dialect;
@@ -68,18 +70,24 @@ mod value;
 mod verify;
 
 pub use align::Align;
-pub use attr::{Attr, AttrKind, AttrListData, AttrPlaces, AttrSetData, Captures, MemoryEffects, MemoryRegion, ModRef};
+pub use attr::{
+    Attr, AttrKind, AttrListData, AttrPlaces, AttrSetData, Captures, DenormalEnv, DenormalKind, DenormalMode,
+    MemoryEffects, MemoryRegion, ModRef,
+};
 pub use body::{Body, InstData, ParamData, Position, Use};
 pub use builder::Builder;
 pub use cfg::Cfg;
 pub use constant::{ConstData, ConstExpr, ConstKind, InRange, InlineAsm};
 pub use conv::CallingConv;
+pub use convert::ConvertError;
 pub use data_layout::{DataLayout, DataLayoutError};
-pub use dialect::Dialect;
-pub use dominators::{Dominators, PostDominators};
 #[doc(hidden)]
-pub use float::FloatError;
+pub use dialect::intrinsic_since;
+pub use dialect::{Dialect, Feature};
+pub use dominators::{Dominators, PostDominators};
 pub use float::{Float, FloatKind};
+#[doc(hidden)]
+pub use float::{FloatError, Literal, LiteralForm};
 pub use global::{
     ComdatKind, DllStorage, Function, GlobalData, GlobalKind, Linkage, Sanitizer, Symbol, TlsModel, UnnamedAddr,
     Variable, Visibility,
@@ -92,7 +100,7 @@ pub use int::{Int, MAX_INT_WIDTH};
 pub use intrinsic::Intrinsic;
 pub use link::{LinkError, LinkOptions, LinkWarning, Linked};
 pub use metadata::{Attachment, Location, NodeData, NodeKind};
-pub use module::{GepStep, Module, TypeLayout};
+pub use module::{AsmBlock, GepStep, Module, TypeLayout};
 pub use op::{
     Access, BinaryOp, Bundle, Call, CastOp, DebugKind, DebugOp, Flags, FloatPredicate, IntPredicate, Op, Ordering,
     RmwOp, SyncScope,

@@ -64,13 +64,20 @@ known_names! {
     CAPTURES = "captures",
     ALLOC_TOKEN = "alloc_token",
     IMPLICIT_REF = "implicit.ref",
+    NOFPCLASS = "nofpclass",
+    CALL_TARGET = "call_target",
+    INLINE_HISTORY = "inline_history",
+    ELF_SECTION_PROPERTIES = "elf_section_properties",
+    GUID = "guid",
+    MEM_CACHE_HINT = "mem.cache_hint",
+    BLOCK_UNIFORMITY_PROFILE = "block.uniformity.profile",
+    CALLGRAPH = "callgraph",
     EMPTY = "",
 }
 
 impl Name {
     /// The place of this metadata kind among those built into LLVM `version`.
     pub(crate) fn builtin_kind_rank(self, version: u8) -> Option<usize> {
-        let end = if version <= 14 { Self::NOSANITIZE } else { Self::EMPTY };
-        (self.index() < end.index()).then_some(self.index())
+        (self.builtin_kind_since()? <= version).then_some(self.index())
     }
 }

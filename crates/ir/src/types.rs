@@ -24,6 +24,8 @@ pub enum TypeKind {
     X86Amx,
     /// `iN`
     Int(u32),
+    /// `bN`: bits as memory holds them, which may be those of a pointer.
+    Byte(u32),
     /// `float`, `double` and the rest.
     Float(FloatKind),
     /// `ptr addrspace(N)`, or `T addrspace(N)*`.

@@ -1,7 +1,8 @@
 //! Attributes and attribute groups.
 
 use sinter_ir::{
-    Align, Attr, AttrKind, AttrList, AttrPlaces, AttrSet, Captures, MemoryEffects, MemoryRegion, ModRef, Name, Type,
+    Align, Attr, AttrKind, AttrList, AttrPlaces, AttrSet, Captures, DenormalEnv, DenormalKind, DenormalMode, Feature,
+    MemoryEffects, MemoryRegion, ModRef, Name, Type,
 };
 use smallvec::SmallVec;
 
@@ -18,6 +19,25 @@ impl Parser<'_, '_> {
         } else {
             Ok(AttrSet::EMPTY)
         }
+    }
+
+    /// The attributes of a parameter or argument of type `ty`.
+    #[inline(always)]
+    pub(crate) fn param_attrs(&mut self, ty: Type) -> Parsed<AttrSet> {
+        let (at, set) = (self.at, self.value_attrs(AttrPlaces::PARAM)?);
+        if self.typed_pointers && set != AttrSet::EMPTY { self.with_pointees(at, set, ty) } else { Ok(set) }
+    }
+
+    /// LLVM 7 leaves the type of `byval` and its kin to the pointer.
+    fn with_pointees(&self, at: usize, set: AttrSet, pointer: Type) -> Parsed<AttrSet> {
+        let module = self.module();
+        let mut untyped = module.attrs(set).iter().filter(|attr| matches!(attr, Attr::Type(_, Type::VOID))).peekable();
+        if untyped.peek().is_none() {
+            return Ok(set);
+        }
+        let pointee =
+            module.pointee(pointer).ok_or_else(|| self.back_at(at).fault("this attribute needs a pointer"))?;
+        Ok(module.add_attrs(set, untyped.map(|attr| Attr::Type(attr.kind(), pointee))))
     }
 
     fn some_value_attrs(&mut self, place: AttrPlaces) -> Parsed<AttrSet> {
@@ -108,8 +128,12 @@ impl Parser<'_, '_> {
             return Err(start.fault_about(format_args!("is not an attribute of {place}")));
         }
         self.advance(word.len());
-        self.needs(kind.since());
-        if kind.is_flag() { Ok(Some(Attr::Flag(kind))) } else { self.valued_attr(kind).map(Some) }
+        self.needs_version(kind.since());
+        if kind.is_flag() && (kind != AttrKind::DeadOnReturn || self.peek() != b'(') {
+            Ok(Some(Attr::Flag(kind)))
+        } else {
+            self.valued_attr(kind).map(Some)
+        }
     }
 
     fn string_attr(&mut self) -> Parsed<Option<Attr>> {
@@ -136,14 +160,22 @@ impl Parser<'_, '_> {
         if kind == AttrKind::UwTable && self.peek() != b'(' {
             return Ok(Attr::UwTable { sync: false });
         }
+        let once_had_no_type = matches!(kind, AttrKind::ByVal | AttrKind::StructRet | AttrKind::InAlloca);
+        if once_had_no_type && self.typed_pointers && self.peek() != b'(' {
+            self.findings.evidence.is_for_nvvm = true;
+            return Ok(Attr::Type(kind, Type::VOID));
+        }
         self.expect(b'(')?;
         let attr = match kind {
-            AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull => {
+            AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull | AttrKind::DeadOnReturn => {
+                if kind == AttrKind::DeadOnReturn {
+                    self.needs(Feature::SizedDeadOnReturn);
+                }
                 let (start, bytes) = (self.cursor, self.number()?);
                 if bytes == 0 { return Err(start.expected("a size above 0")) } else { Attr::Bytes(kind, bytes) }
             }
             AttrKind::UwTable => {
-                self.needs(15);
+                self.needs(Feature::UwTableKinds);
                 let is_sync = |word: &[u8]| matches!(word, b"sync" | b"async").then(|| word == b"sync");
                 Attr::UwTable { sync: self.expect_keyword("`sync` or `async`", is_sync)? }
             }
@@ -159,10 +191,14 @@ impl Parser<'_, '_> {
             AttrKind::AllocKind => self.alloc_kind()?,
             AttrKind::NoFpClass => self.float_classes()?,
             AttrKind::Memory => self.memory_effects()?,
+            AttrKind::DenormalFpEnv => self.denormal_env()?,
             AttrKind::Captures => self.captures()?,
             AttrKind::Range => self.range()?,
             AttrKind::Initializes => return self.initializes(),
-            _ => Attr::Type(kind, self.ty()?),
+            _ => {
+                self.needs(Feature::TypedAttributes);
+                Attr::Type(kind, self.ty()?)
+            }
         };
         self.expect(b')').map(|()| attr)
     }
@@ -188,17 +224,41 @@ impl Parser<'_, '_> {
         let mut effects = self.keyword(ModRef::from_keyword).map(MemoryEffects::everywhere);
         while effects.is_none() || self.eat(b',') {
             let named = |word: &[u8]| MemoryRegion::from_keyword(word).filter(|&region| region != MemoryRegion::Other);
-            let region = self.expect_keyword("a region of memory", named)?;
-            self.needs(match region {
-                MemoryRegion::Arguments | MemoryRegion::Inaccessible => 16,
-                MemoryRegion::Errno => 21,
-                _ => 22,
-            });
+            let regions = if self.eat_word("target_mem") {
+                self.needs(Feature::AllTargetMemory);
+                [MemoryRegion::Target0, MemoryRegion::Target1]
+            } else {
+                [self.expect_keyword("a region of memory", named)?; 2]
+            };
+            match regions[0] {
+                MemoryRegion::Arguments | MemoryRegion::Inaccessible => {}
+                MemoryRegion::Errno => self.needs(Feature::ErrnoMemory),
+                _ => self.needs(Feature::TargetMemory),
+            }
             self.expect(b':')?;
             let access = self.expect_keyword("`none`, `read`, `write` or `readwrite`", ModRef::from_keyword)?;
-            effects = Some(effects.unwrap_or(MemoryEffects::NONE).with(region, access));
+            effects = Some(effects.unwrap_or(MemoryEffects::NONE).with(regions[0], access).with(regions[1], access));
         }
         Ok(Attr::Memory(effects.unwrap_or(MemoryEffects::NONE)))
+    }
+
+    fn denormal_env(&mut self) -> Parsed<Attr> {
+        let (default, has_float) =
+            if self.is_at("float") { (DenormalMode::default(), true) } else { (self.denormal_mode()?, self.eat(b',')) };
+        let mut float = default;
+        if has_float {
+            self.expect_word("float")?;
+            self.expect(b':')?;
+            float = self.denormal_mode()?;
+        }
+        Ok(Attr::DenormalFpEnv(DenormalEnv { default, float }))
+    }
+
+    fn denormal_mode(&mut self) -> Parsed<DenormalMode> {
+        const KINDS: &str = "`ieee`, `preservesign`, `positivezero` or `dynamic`";
+        let output = self.expect_keyword(KINDS, DenormalKind::from_keyword)?;
+        let input = if self.eat(b'|') { self.expect_keyword(KINDS, DenormalKind::from_keyword)? } else { output };
+        Ok(DenormalMode { output, input })
     }
 
     fn captures(&mut self) -> Parsed<Attr> {

@@ -1,8 +1,9 @@
 //! A function's body: its blocks, the frame around each instruction, and operands.
 
-use sinter_ir::{Attachment, Block, Body, InstData, Module, Name, ParamData, Position, Type, Value};
+use sinter_ir::{Attachment, Block, Body, Feature, InstData, Module, Name, ParamData, Position, Type, Value};
 use smallvec::SmallVec;
 
+use crate::cursor::Ident;
 use crate::error::{Fault, Parsed};
 use crate::locals::Clash;
 use crate::parser::{Parser, Scope};
@@ -90,6 +91,9 @@ impl<'u, 't> Parser<'u, 't> {
 
     fn block(&mut self) -> Parsed<()> {
         let (at, label) = (self.at, self.label()?);
+        if let Some(Ident::Number(_)) = label {
+            self.needs(Feature::NumberedLabels);
+        }
         let block = self
             .locals
             .define_block(self.shared_module(), label)
@@ -108,9 +112,12 @@ impl<'u, 't> Parser<'u, 't> {
         } else {
             None
         };
+        if let Some(places) = &mut self.locals.statement_places {
+            places.push(at);
+        }
         self.operands.clear();
         let mut data = if self.peek() == b'#' { self.debug_record()? } else { self.inst()? };
-        self.findings.evidence.note_operation(data.op, data.flags);
+        self.note_operation(&data.op, data.flags);
         if self.peek() == b',' {
             self.inst_attachments(&mut data)?;
         }

@@ -1,8 +1,8 @@
 //! `call`, `invoke` and `callbr`, and debug instructions in both their spellings.
 
 use sinter_ir::{
-    AttrList, AttrPlaces, AttrSet, Bundle, Call, CallingConv, ConstKind, DebugKind, DebugOp, Flags, Global, InlineAsm,
-    InstData, Op, Type, Value,
+    AttrList, AttrPlaces, AttrSet, Bundle, Call, CallingConv, ConstKind, DebugKind, DebugOp, Feature, Flags, Global,
+    InlineAsm, InstData, Op, Type, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -69,7 +69,7 @@ impl<'t> Parser<'_, 't> {
         self.parameter_list(|p| {
             let ty = p.ty()?;
             types.push(ty);
-            sets.push(p.value_attrs(AttrPlaces::PARAM)?);
+            sets.push(p.param_attrs(ty)?);
             match ty {
                 Type::METADATA if types.len() == 1 => p.locations().map(|count| listed = count),
                 Type::METADATA => p.metadata_argument(),
@@ -203,6 +203,7 @@ impl<'t> Parser<'_, 't> {
     }
 
     fn bundled_metadata(&mut self) -> Parsed<()> {
+        self.needs(Feature::MetadataInBundles);
         if self.peek() == b'!' { self.metadata_argument() } else { Err(self.expected("a metadata node or string")) }
     }
 
@@ -221,6 +222,7 @@ impl<'t> Parser<'_, 't> {
             return self.metadata_argument().map(|()| None);
         }
         self.expect(b'(')?;
+        self.needs_version(sinter_ir::di::Kind::ArgList.since());
         self.list(b')', |p| p.typed_operand().map(drop))?;
         Ok(Some(self.operands.len()))
     }
@@ -250,7 +252,7 @@ impl<'t> Parser<'_, 't> {
     pub(crate) fn debug_record(&mut self) -> Parsed<InstData> {
         self.at += 1;
         let kind = self.expect_keyword("a debug record such as `dbg_value`", DebugKind::from_keyword)?;
-        self.needs(if kind == DebugKind::DeclareValue { 22 } else { 19 });
+        self.needs(if kind == DebugKind::DeclareValue { Feature::DeclareValue } else { Feature::DebugRecords });
         self.findings.evidence.debug_records = true;
         self.expect(b'(')?;
         let (listed, others) = match kind {

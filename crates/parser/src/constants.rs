@@ -1,8 +1,8 @@
 //! Constants and constant expressions.
 
 use sinter_ir::{
-    BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, Float, FloatPredicate, Func, Global, GlobalData, GlobalKind,
-    Handle, InRange, Int, IntPredicate, Op, Type, TypeKind, Value, Variable,
+    BinaryOp, CastOp, Const, ConstExpr, ConstKind, Feature, Flags, Float, FloatKind, FloatPredicate, Func, Global,
+    GlobalData, GlobalKind, Handle, InRange, Int, IntPredicate, Op, Type, TypeKind, Value, Variable,
 };
 use smallvec::SmallVec;
 
@@ -65,7 +65,7 @@ impl Parser<'_, '_> {
     fn any_constant(&mut self, ty: Type) -> Parsed<Const> {
         match (self.peek(), self.peek_word()) {
             (b'[' | b'<' | b'{', _) => self.nested(|p| p.aggregate(ty)),
-            (b'0'..=b'9' | b'-' | b'+', _) | (_, [b'u' | b's', b'0', b'x', ..]) => self.literal(ty),
+            (b'0'..=b'9' | b'-' | b'+', _) | (_, [b'u' | b's' | b'f', b'0', b'x', ..]) => self.literal(ty),
             (_, b"splat") => self.nested(|p| p.splat(ty)),
             (_, b"blockaddress") => self.block_address(ty),
             (_, b"dso_local_equivalent" | b"no_cfi" | b"ptrauth") => self.nested(|p| p.wrapped_address(ty)),
@@ -85,7 +85,9 @@ impl Parser<'_, '_> {
         let (at, word) = (self.at, self.peek_word());
         self.advance(word.len());
         if word == b"c" {
-            return self.string().map(|bytes| self.module().const_bytes(&bytes));
+            return self.string_constant(ty);
+        } else if word == b"poison" {
+            self.needs(Feature::Poison);
         }
         let module = self.module();
         match (word, module.ty(ty)) {
@@ -100,17 +102,39 @@ impl Parser<'_, '_> {
         }
     }
 
+    fn string_constant(&mut self, ty: Type) -> Parsed<Const> {
+        let (bytes, module) = (self.string()?, self.module());
+        let Some(element) = module.member_type(ty, 0).filter(|&element| *module.ty(element) == TypeKind::Byte(8))
+        else {
+            return Ok(module.const_bytes(&bytes));
+        };
+        let member = |&byte: &u8| module.intern_const(element, ConstKind::Byte(Int::new(8, byte.into())));
+        let members: Vec<Const> = bytes.iter().map(member).collect();
+        Ok(module.const_aggregate(module.array_type(element, members.len() as u64), &members))
+    }
+
     fn literal(&mut self, ty: Type) -> Parsed<Const> {
         let (module, token) = (self.module(), self.peek_literal());
+        let bits = |width| integer(token, width).ok_or_else(|| self.misfit(self.at, ty));
         let constant = match *module.ty(ty) {
-            TypeKind::Int(width) => module.const_wide(integer(token, width).ok_or_else(|| self.misfit(self.at, ty))?),
-            TypeKind::Float(kind) => {
-                module.const_float(Float::parse(kind, token).map_err(|why| self.fault(why.to_string()))?)
-            }
+            TypeKind::Int(width) => module.const_wide(bits(width)?),
+            TypeKind::Byte(width) => module.intern_const(ty, ConstKind::Byte(bits(width)?)),
+            TypeKind::Float(kind) => return self.float(kind),
             _ => return Err(self.misfit(self.at, ty)),
         };
         self.advance(token.len());
         Ok(constant)
+    }
+
+    fn float(&mut self, kind: FloatKind) -> Parsed<Const> {
+        let mut token = self.peek_literal();
+        if token.ends_with(b"nan") && self.peek_at(token.len()) == b'(' {
+            token = self.peek_through(b')').unwrap_or(token);
+        }
+        let literal = Float::parse(kind, token).map_err(|why| self.fault(why.to_string()))?;
+        self.advance(token.len());
+        self.note_float(token, literal);
+        Ok(self.module().const_float(literal.value))
     }
 
     fn aggregate(&mut self, ty: Type) -> Parsed<Const> {
@@ -165,7 +189,7 @@ impl Parser<'_, '_> {
         {
             return Err(self.misfit(at, ty));
         }
-        self.needs(18);
+        self.needs(Feature::Splats);
         self.findings.evidence.splats = true;
         Ok(self.module().const_splat(ty, lane))
     }
@@ -227,9 +251,9 @@ impl Parser<'_, '_> {
             (b"no_cfi", b'@') => ConstKind::NoCfi(self.global_address(ty)?),
             (b"dso_local_equivalent", b'@') => ConstKind::DsoLocalEquivalent(self.global_address(ty)?),
             (b"ptrauth", b'(') => {
-                self.needs(19);
                 self.advance(1);
                 let operands = self.collect(b')', Self::typed_constant)?;
+                self.needs(if operands.len() > 4 { Feature::PtrAuthDeactivation } else { Feature::PtrAuth });
                 if !(2..=5).contains(&operands.len()) || self.module().const_type(operands[0]) != ty {
                     return Err(self.misfit(at, ty));
                 }
@@ -295,7 +319,7 @@ impl Parser<'_, '_> {
             Op::ICmp(predicate) => *predicate = self.expect_keyword("a predicate", IntPredicate::from_keyword)?,
             Op::FCmp(predicate) => *predicate = self.expect_keyword("a predicate", FloatPredicate::from_keyword)?,
             Op::Gep(_) if self.eat_word("inrange") => {
-                self.needs(19);
+                self.needs(Feature::ByteRanges);
                 let (start, end) = self.offset_pair()?;
                 in_range = Some(InRange::Bytes(start, end));
             }
@@ -319,7 +343,7 @@ impl Parser<'_, '_> {
     }
 
     fn finish_expr(&mut self, at: usize, expr: ConstExpr, cast_type: Option<Type>) -> Parsed<Const> {
-        self.findings.evidence.note_operation(expr.op, expr.flags);
+        self.note_operation(&expr.op, expr.flags);
         let values: SmallVec<[Value; 4]> = expr.operands.iter().map(|&operand| operand.into()).collect();
         let ty = cast_type.map_or_else(|| self.derived_type(at, expr.op, &values), Ok)?;
         let (module, first) = (self.module(), expr.operands[0]);

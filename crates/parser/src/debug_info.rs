@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use sinter_ir::di::{self, Field, FieldType, Kind, Vocabulary, dw};
-use sinter_ir::{MAX_INT_WIDTH, Metadata, NodeData};
+use sinter_ir::{Dialect, Feature, MAX_INT_WIDTH, Metadata, NodeData};
 
 use crate::constants::integer;
 use crate::cursor::Cursor;
@@ -37,7 +37,7 @@ static LABELS: LazyLock<Vec<Labels>> = LazyLock::new(|| {
 impl<'t> Parser<'_, 't> {
     /// What follows the name of a kind, which is at `start`.
     pub(crate) fn debug_node(&mut self, start: Cursor<'t>, kind: Kind, distinct: bool) -> Parsed<NodeData> {
-        self.needs(kind.since());
+        self.needs_version(kind.since());
         self.expect(b'(')?;
         let operands = match kind {
             Kind::Expression => self.collect(b')', Self::expression_element)?.into_vec(),
@@ -59,11 +59,18 @@ impl<'t> Parser<'_, 't> {
     }
 
     fn expression_element(&mut self) -> Parsed<Option<Metadata>> {
-        let known = |word: &[u8]| Vocabulary::Operation.value(word).or_else(|| Vocabulary::Encoding.value(word));
+        let known = |word: &[u8]| {
+            let mut vocabularies = [Vocabulary::Operation, Vocabulary::Encoding].into_iter();
+            vocabularies.find_map(|words| Some((words, words.value(word)?)))
+        };
         let number = if self.peek().is_ascii_digit() {
             self.number()?
         } else {
-            self.expect_keyword("a DWARF operation", known)?
+            let (words, value) = self.expect_keyword("a DWARF operation", known)?;
+            // An LLVM that does not allow an operation still reads it, and drops the debug info.
+            let since = words.since(value);
+            self.needs_version(if self.typed_pointers { since.min(Dialect::OLDEST) } else { since });
+            value
         };
         Ok(Some(self.module().md_number(number.into())))
     }
@@ -91,7 +98,7 @@ impl<'t> Parser<'_, 't> {
                 p.skip_word();
                 p.expect(b':')?;
             }
-            p.needs(fields[index].since);
+            p.needs_version(fields[index].since);
             p.field_value(&fields[index]).map(|value| operands[index] = value)
         })?;
         if let Some(missing) = fields.get((required & !given).trailing_zeros() as usize) {
@@ -140,6 +147,9 @@ impl<'t> Parser<'_, 't> {
             FieldType::Signed => self.signed_number()?.into(),
             FieldType::SignedOrNode if is_number => self.signed_number()?.into(),
             FieldType::Node | FieldType::SignedOrNode | FieldType::UnsignedOrNode => {
+                if field.ty == FieldType::UnsignedOrNode {
+                    self.needs(Feature::ComputedSizes);
+                }
                 let operand = self.metadata_operand()?;
                 return if operand.is_some() || field.nullable { Ok(operand) } else { Err(start.expected("a node")) };
             }
@@ -156,13 +166,11 @@ impl<'t> Parser<'_, 't> {
                 let truth = |word: &[u8]| matches!(word, b"true" | b"false").then(|| word == b"true");
                 self.expect_keyword("`true` or `false`", truth)?.into()
             }
-            FieldType::Enum(words) => {
-                if words == Vocabulary::CallingConvention && self.peek_word() == b"DW_CC_LLVM_DeviceKernel" {
-                    self.needs(21);
-                }
-                self.word_or_number(field, words)?.into()
-            }
+            FieldType::Enum(words) => self.word_or_number(field, words)?.into(),
             FieldType::Flags(words) => {
+                if words == Vocabulary::SubprogramFlags {
+                    self.needs(Feature::SubprogramFlags);
+                }
                 let mut bits = self.word_or_number(field, words)?;
                 while self.eat(b'|') {
                     bits |= self.word_or_number(field, words)?;
@@ -185,9 +193,15 @@ impl<'t> Parser<'_, 't> {
         if self.peek().is_ascii_digit() {
             return self.number_up_to(words.max());
         }
-        self.keyword(|word| words.value(word)).ok_or_else(|| {
-            self.expected_one_of(&format!("a value for `{}`", field.name), words.words().iter().map(|word| word.0))
-        })
+        if let Some(value) = self.keyword(|word| words.value(word)) {
+            self.needs_version(words.since(value));
+            return Ok(value);
+        }
+        if words == Vocabulary::Flags && self.eat_word(di::OLD_ENUM_CLASS_FLAG) {
+            self.findings.evidence.is_for_nvvm = true;
+            return Ok(dw::DIFlagEnumClass);
+        }
+        Err(self.expected_one_of(&format!("a value for `{}`", field.name), words.words().iter().map(|word| word.0)))
     }
 
     fn wide_number(&mut self) -> Parsed<Option<Metadata>> {

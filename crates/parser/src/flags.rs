@@ -38,6 +38,7 @@ flag_words! {
     b"volatile" = VOLATILE,
     b"inalloca" = INALLOCA,
     b"swifterror" = SWIFTERROR,
+    b"elementwise" = ELEMENTWISE,
 }
 
 impl Cursor<'_> {

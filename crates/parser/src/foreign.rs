@@ -7,7 +7,7 @@ use crate::error::{BYTE_ORDER_MARK, ParseError};
 pub(crate) fn refuse_by_form(text: &[u8]) -> Result<(), ParseError> {
     let cause = match text {
         [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => {
-            "this is LLVM bitcode, not text; convert it with `llvm-dis`"
+            "this is LLVM bitcode, not text; `sinter-bitcode` reads it"
         }
         [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => "this is a SPIR-V binary, not LLVM text",
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {

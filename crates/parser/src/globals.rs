@@ -1,8 +1,8 @@
 //! Variables, aliases, comdats and the headers of functions.
 
 use sinter_ir::{
-    AttrPlaces, AttrSet, CallingConv, ComdatKind, DllStorage, Func, Function, Global, GlobalData, GlobalKind, Handle,
-    Linkage, Name, Sanitizer, Symbol, TlsModel, Type, TypeKind, UnnamedAddr, Variable, Visibility,
+    AttrPlaces, AttrSet, CallingConv, ComdatKind, DllStorage, Feature, Func, Function, Global, GlobalData, GlobalKind,
+    Handle, Linkage, Name, Sanitizer, Symbol, TlsModel, Type, TypeKind, UnnamedAddr, Variable, Visibility,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -36,12 +36,14 @@ impl<'t> Parser<'_, 't> {
         let Some(global) = unit.names.globals.get(&subject.ident) else {
             let global = unit.module.add_global(data);
             unit.names.globals.insert(subject.ident, global);
+            unit.global_places[global] = subject.start.at;
             return Ok(global);
         };
         if !unit.undefined_globals.remove(global) {
             return Err(subject.start.fault_about("is defined twice"));
         }
         unit.module.redefine_global(global, data);
+        unit.global_places[global] = subject.start.at;
         Ok(global)
     }
 
@@ -90,7 +92,12 @@ impl<'t> Parser<'_, 't> {
         let (start, name) = (self.cursor, self.comdat_name()?);
         self.expect(b'=')?;
         self.expect_word("comdat")?;
-        let kind = self.expect_keyword("a kind of comdat", ComdatKind::from_keyword)?;
+        let kind = if self.typed_pointers && self.eat_word("noduplicates") {
+            self.findings.evidence.is_for_nvvm = true;
+            ComdatKind::NoDeduplicate
+        } else {
+            self.expect_keyword("a kind of comdat", ComdatKind::from_keyword)?
+        };
         if self.module().comdat(name).is_some() {
             return Err(start.fault_about("is defined twice"));
         }
@@ -157,10 +164,10 @@ impl<'t> Parser<'_, 't> {
         const WHAT: &str = "a property such as `align`";
         let GlobalKind::Variable(variable) = kind else { return Err(self.expected(WHAT)) };
         if self.eat_word("code_model") {
-            self.needs(18);
+            self.needs(Feature::CodeModels);
             variable.code_model = Some(self.interned_string()?);
         } else {
-            self.needs(15);
+            self.needs(Feature::GlobalSanitizers);
             variable.sanitizers |= 1 << self.expect_keyword(WHAT, Sanitizer::from_keyword)? as u8;
         }
         Ok(())
@@ -186,7 +193,10 @@ impl<'t> Parser<'_, 't> {
             self.advance(2);
             return self.number().map(CallingConv);
         }
-        Ok(CallingConv::from_keyword(word).inspect(|_| self.advance(word.len())).unwrap_or_default())
+        let Some(conv) = CallingConv::from_keyword(word) else { return Ok(CallingConv::C) };
+        self.advance(word.len());
+        self.needs_version(conv.since());
+        Ok(conv)
     }
 
     /// `declare ...` or `define ... { ... }`, whose body is left for later.
@@ -204,15 +214,19 @@ impl<'t> Parser<'_, 't> {
         self.expect(b'(')?;
         let (mut types, mut params) = (SmallVec::<[Type; 8]>::new(), Vec::new());
         let variadic = self.parameter_list(|p| {
-            types.push(p.ty()?);
-            sets.push(p.value_attrs(AttrPlaces::PARAM)?);
+            let ty = p.ty()?;
+            types.push(ty);
+            sets.push(p.param_attrs(ty)?);
             let (at, name) = (p.at, if p.peek() == b'%' { Some(p.ident()?) } else { None });
+            if let Some(Ident::Number(_)) = name {
+                p.needs(Feature::NumberedParameters);
+            }
             params.extend(is_definition.then_some((name, at)));
             Ok(())
         })?;
         let ty = self.signature(result, &types, variadic)?;
         if let Ident::Name(name) = &subject.ident {
-            self.findings.evidence.note_declaration(name, types.len());
+            self.note_declaration(name, types.len());
         }
 
         symbol.unnamed_addr = self.keyword(UnnamedAddr::from_keyword);
@@ -245,6 +259,10 @@ impl<'t> Parser<'_, 't> {
     }
 
     fn function_extras(&mut self, function: &mut Function) -> Parsed<()> {
+        if self.eat_word("prefalign") {
+            self.needs(Feature::PreferredAlignment);
+            function.preferred_align = Some(self.alignment()?);
+        }
         if self.eat_word("gc") {
             function.gc = Some(self.interned_string()?);
         }

@@ -1,4 +1,4 @@
-//! Reads the text of LLVM 14 to 22 into a [`Module`], with located errors.
+//! Reads the text of LLVM 7 and 14 to 23 into a [`Module`], with located errors.
 //!
 //! ```
 //! let module = sinter_parser::parse("define i32 @one() {\n  ret i32 1\n}")?;
@@ -63,16 +63,18 @@ pub fn parse(text: impl AsRef<[u8]>) -> Result<Module, ParseError> {
 
 /// Reads a module as `options` say.
 pub fn parse_with(text: impl AsRef<[u8]>, options: &Options) -> Result<Module, ParseError> {
-    read(text.as_ref(), options)
+    read(text.as_ref(), options).map(|(module, _)| module)
 }
 
-fn read(text: &[u8], options: &Options) -> Result<Module, ParseError> {
+/// The module, and why its typed pointers were read as opaque ones, if they were.
+fn read(text: &[u8], options: &Options) -> Result<(Module, Option<ParseError>), ParseError> {
     foreign::refuse_by_form(text)?;
     // The attempt with typed pointers ends at the first `ptr`, so it costs opaque text next to nothing.
-    if !options.opaque_pointers
-        && let Ok(module) = module::read(text, true)
-    {
-        return Ok(module);
-    }
-    module::read(text, false).map_err(|fault| foreign::refuse_as_source(text).unwrap_or_else(|| fault.locate(text)))
+    let typed_fault = match (!options.opaque_pointers).then(|| module::read(text, true)) {
+        Some(Ok(typed)) => return Ok((typed.module, None)),
+        failed => failed.and_then(Result::err),
+    };
+    let opaque = module::read(text, false)
+        .map_err(|fault| foreign::refuse_as_source(text).unwrap_or_else(|| fault.locate(text)))?;
+    Ok((opaque.module, typed_fault.filter(|_| opaque.spells_typed_pointers).map(|fault| fault.locate(text))))
 }

@@ -18,6 +18,8 @@ pub(crate) struct Locals<'t> {
     /// Reused for every function, so that it soon stops growing.
     pub(crate) body: Body,
     pub(crate) symbols: Symbols<'t, Value>,
+    /// Where each instruction starts, if a finding has to be traced to its line.
+    pub(crate) statement_places: Option<Vec<usize>>,
     /// What was mentioned ahead of its definition, and where. It has a handle, but no place until it is defined.
     forwards: Vec<(Value, usize)>,
 }

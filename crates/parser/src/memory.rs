@@ -1,6 +1,6 @@
 //! The instructions that reach memory. An alignment that is left out is filled in as LLVM does.
 
-use sinter_ir::{Access, Align, Flags, InstData, Op, Ordering, RmwOp, SyncScope, Type};
+use sinter_ir::{Access, Align, Feature, Flags, InstData, Op, Ordering, RmwOp, SyncScope, Type};
 
 use crate::error::Parsed;
 use crate::insts::flagged;
@@ -45,6 +45,9 @@ impl Parser<'_, '_> {
     fn plain_access(&mut self, at: usize, atomic: bool, pointer: Type, ty: Type) -> Parsed<Access> {
         self.check_pointee(at, pointer, ty)?;
         let (scope, ordering) = if atomic { (self.sync_scope()?, Some(self.ordering()?)) } else { (None, None) };
+        if atomic {
+            self.note_atomic(Op::Load(Access::new(Align::ONE, ordering, scope)), ty);
+        }
         let align = match self.align_clause()? {
             Some(align) => align,
             None if atomic => return Err(self.back_at(at).fault_about("must state its alignment when it is atomic")),
@@ -68,16 +71,19 @@ impl Parser<'_, '_> {
     }
 
     pub(crate) fn atomic_rmw(&mut self, at: usize) -> Parsed<InstData> {
-        let flags = self.flags(Flags::VOLATILE);
+        let flags = self.flags(Flags::VOLATILE | Flags::ELEMENTWISE);
         let op = self.expect_keyword("an atomic operation", RmwOp::from_keyword)?;
         let (pointer, ty) = (self.typed_operand()?, self.next_operand()?);
         self.check_pointee(at, pointer, ty)?;
         let (scope, ordering) = (self.sync_scope()?, Some(self.ordering()?));
-        Ok(flagged(Op::AtomicRmw(op, Access::new(self.atomic_align(ty)?, ordering, scope)), ty, flags))
+        let op = Op::AtomicRmw(op, Access::new(self.atomic_align(ty)?, ordering, scope));
+        self.note_atomic(op, ty);
+        Ok(flagged(op, ty, flags))
     }
 
     fn atomic_align(&mut self, ty: Type) -> Parsed<Align> {
-        Ok(self.align_clause()?.unwrap_or_else(|| Align::covering(self.module().store_size(ty).unwrap_or(1))))
+        let stated = self.align_clause()?.inspect(|_| self.needs(Feature::AtomicAlignment));
+        Ok(stated.unwrap_or_else(|| Align::covering(self.module().store_size(ty).unwrap_or(1))))
     }
 
     #[inline(always)]

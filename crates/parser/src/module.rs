@@ -1,10 +1,10 @@
 //! The two passes over a text: first the top level, stepping over bodies; then the bodies, on any number of threads.
 
 use rustc_hash::FxHashMap;
-use sinter_ir::{Align, AttrKind, Dialect, Func, GlobalKind, Module, Value, parallel};
+use sinter_ir::{Align, AsmBlock, AttrKind, Dialect, Feature, Func, GlobalKind, Module, Site, Value, parallel};
 
 use crate::cursor::Cursor;
-use crate::error::{BYTE_ORDER_MARK, Parsed};
+use crate::error::{BYTE_ORDER_MARK, Fault, Parsed};
 use crate::parser::{BlockAddress, Findings, Parser, Scope};
 use crate::skim::skip_brackets;
 use crate::uniquing::merge_equal_nodes;
@@ -13,25 +13,55 @@ use crate::unit::{Forward, Names, SkippedBody, Unit};
 /// About how many bytes an instruction takes.
 const BYTES_PER_INST: usize = 64;
 
-pub(crate) fn read(text: &[u8], typed_pointers: bool) -> Parsed<Module> {
-    let mut unit =
-        Unit::new(Module::new(if typed_pointers { Dialect::llvm(Dialect::OLDEST) } else { Dialect::default() }));
-    let start = Cursor::new(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
-    let mut parser = Parser::new(start, Scope::TopLevel(&mut unit));
-    parser.top_level()?;
-    parser.check_forwards()?;
-    parser.apply_attr_groups();
-    let mut findings = parser.finish();
-    merge_equal_nodes(&mut unit);
+pub(crate) struct Read {
+    pub(crate) module: Module,
+    /// Whether the text has a pointer such as `i32*`, however that was read.
+    pub(crate) spells_typed_pointers: bool,
+}
 
+pub(crate) fn read(text: &[u8], typed_pointers: bool) -> Parsed<Read> {
+    let start = start_of(text);
+    let (unit, mut findings) = read_top_level(start, typed_pointers)?;
     let Unit { mut module, names, bodies, .. } = unit;
     read_bodies(start, &mut module, &names, &bodies, &mut findings)?;
     resolve_block_addresses(start, &mut module, &names, &bodies, findings.block_addresses)?;
     findings.metadata_kinds.sort_unstable_by_key(|mention| mention.1);
     findings.metadata_kinds.into_iter().for_each(|mention| module.mention_metadata_kind(mention.0));
-    module.dialect =
-        findings.evidence.dialect(typed_pointers).ok_or_else(|| start.fault("this text needs opaque pointers"))?;
-    Ok(module)
+    findings.evidence.is_for_nvvm |= module.named_metadata("nvvmir.version").is_some();
+    let too_new = |at| Fault::new(at..at + 1, "no LLVM with typed pointers reads this".into());
+    module.dialect = findings.evidence.dialect(typed_pointers).map_err(too_new)?;
+    Ok(Read { module, spells_typed_pointers: findings.evidence.typed_pointers })
+}
+
+/// Where `site` is in a text that reads with typed pointers. Handles are the same each time that a text is read.
+pub(crate) fn place_of(text: &[u8], site: Site) -> Option<usize> {
+    let (unit, _) = read_top_level(start_of(text), true).ok()?;
+    let (func, inst) = match site {
+        Site::Global(global) => return Some(unit.global_places[global]),
+        Site::Block(func, _) => return Some(unit.global_places[func.into()]),
+        Site::Inst(func, inst) => (func, inst),
+        _ => return None,
+    };
+    let mut parser = Parser::new(start_of(text), Scope::Body(&unit.module, &unit.names));
+    parser.locals.statement_places = Some(Vec::new());
+    let body = parser.body(unit.bodies.iter().find(|body| body.func == func)?).ok()?;
+    parser.locals.statement_places?.get(body.insts().position(|other| other == inst)?).copied()
+}
+
+fn start_of(text: &[u8]) -> Cursor<'_> {
+    Cursor::new(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 })
+}
+
+fn read_top_level(start: Cursor<'_>, typed_pointers: bool) -> Parsed<(Unit<'_>, Findings<'_>)> {
+    let mut unit =
+        Unit::new(Module::new(if typed_pointers { Dialect::llvm(Dialect::OLDEST) } else { Dialect::default() }));
+    let mut parser = Parser::new(start, Scope::TopLevel(&mut unit));
+    parser.top_level()?;
+    parser.check_forwards()?;
+    parser.apply_attr_groups();
+    let findings = parser.finish();
+    merge_equal_nodes(&mut unit);
+    Ok((unit, findings))
 }
 
 impl Parser<'_, '_> {
@@ -75,11 +105,25 @@ impl Parser<'_, '_> {
     fn module_asm(&mut self) -> Parsed<()> {
         self.expect_word("module")?;
         self.expect_word("asm")?;
-        let (text, module) = (self.string()?, &mut self.unit().module);
-        for line in text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n') {
-            module.asm.push(module.name(line));
+        let mut block = AsmBlock::default();
+        if self.eat(b'(') {
+            self.needs(Feature::AsmBlocks);
+            self.list(b')', |p| {
+                let unknown = p.expected("`target_features` or `target_cpu`");
+                let property = block.property_mut(p.peek_word()).ok_or(unknown)?;
+                p.skip_word();
+                p.expect(b':')?;
+                p.string().map(|value| *property = value.into())
+            })?;
         }
-        Ok(())
+        loop {
+            block.text = self.string()?.into();
+            self.unit().module.append_asm(block.clone());
+            if self.peek() != b'"' {
+                return Ok(());
+            }
+            self.needs(Feature::AsmBlocks);
+        }
     }
 
     /// `^0 = module: (...)`: an index for ThinLTO, which any change to the module would make stale.

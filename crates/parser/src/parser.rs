@@ -118,10 +118,6 @@ impl<'u, 't> Parser<'u, 't> {
         }
     }
 
-    pub(crate) fn needs(&mut self, version: u8) {
-        self.findings.evidence.needs(version);
-    }
-
     /// A cursor at an earlier token, to blame it.
     pub(crate) fn back_at(&self, at: usize) -> Cursor<'t> {
         Cursor::new(self.cursor.text, at)

@@ -1,6 +1,6 @@
 //! Types and their definitions.
 
-use sinter_ir::{FloatKind, MAX_INT_WIDTH, Module, Signature, StructBody, TargetType, Type, TypeKind};
+use sinter_ir::{Feature, FloatKind, MAX_INT_WIDTH, Module, Signature, StructBody, TargetType, Type, TypeKind};
 use smallvec::SmallVec;
 
 use crate::MAX_NESTING;
@@ -76,8 +76,8 @@ impl<'t> Parser<'_, 't> {
         Ok(ty)
     }
 
-    fn rare_scalar(&self, word: &[u8]) -> Parsed<Type> {
-        Ok(self.module().intern_type(match word {
+    fn rare_scalar(&mut self, word: &[u8]) -> Parsed<Type> {
+        let kind = match word {
             b"token" => TypeKind::Token,
             b"bfloat" => TypeKind::Float(FloatKind::BFloat),
             b"x86_fp80" => TypeKind::Float(FloatKind::X86Fp80),
@@ -85,16 +85,19 @@ impl<'t> Parser<'_, 't> {
             b"ppc_fp128" => TypeKind::Float(FloatKind::PpcFp128),
             b"x86_mmx" => TypeKind::X86Mmx,
             b"x86_amx" => TypeKind::X86Amx,
-            [b'i', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+            [letter @ (b'i' | b'b'), digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
                 let width = self.back_at(self.at + 1).number().ok().filter(|width| (1..=MAX_INT_WIDTH).contains(width));
-                TypeKind::Int(width.ok_or_else(|| self.fault(format!("an integer has 1 to {MAX_INT_WIDTH} bits")))?)
+                let width = width.ok_or_else(|| self.fault(format!("an integer has 1 to {MAX_INT_WIDTH} bits")))?;
+                if *letter == b'i' { TypeKind::Int(width) } else { TypeKind::Byte(width) }
             }
             _ => {
                 return Err(
                     self.expected_one_of("a type", ["float", "double", "half", "void", "ptr", "label", "metadata"])
                 );
             }
-        }))
+        };
+        Feature::of_type(&kind).into_iter().for_each(|feature| self.needs(feature));
+        Ok(self.module().intern_type(kind))
     }
 
     #[inline]
@@ -155,6 +158,7 @@ impl<'t> Parser<'_, 't> {
             }
             let Some(space) = self.address_space()?.or((self.peek() == b'*').then_some(0)) else { return Ok(ty) };
             self.expect(b'*')?;
+            self.findings.evidence.typed_pointers = true;
             if matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN) {
                 return Err(start.fault(format!("there is no pointer to `{}`", self.spell(ty))));
             }
@@ -228,6 +232,7 @@ impl<'t> Parser<'_, 't> {
         self.advance(1);
         let scalable = self.eat_word("vscale");
         if scalable {
+            self.needs(Feature::ScalableVectors);
             self.expect_word("x")?;
         }
         let (start, len) = (self.cursor, self.number()?);
@@ -242,7 +247,7 @@ impl<'t> Parser<'_, 't> {
         }
         if !matches!(
             self.module().ty(element),
-            TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Ptr { .. } | TypeKind::Target(_)
+            TypeKind::Int(_) | TypeKind::Byte(_) | TypeKind::Float(_) | TypeKind::Ptr { .. } | TypeKind::Target(_)
         ) {
             return Err(self.back_at(element_at).fault("the lanes of a vector are integers, floats or pointers"));
         }
@@ -292,7 +297,7 @@ impl<'t> Parser<'_, 't> {
     }
 
     fn target_type(&mut self) -> Parsed<Type> {
-        self.needs(16);
+        self.needs(Feature::TargetTypes);
         self.expect_word("target")?;
         self.expect(b'(')?;
         let name = self.interned_string()?;

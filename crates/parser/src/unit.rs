@@ -1,7 +1,7 @@
 //! What the top level of the text defines. It grows while the top level is read, and bodies then only look at it.
 
 use rustc_hash::FxHashMap;
-use sinter_ir::{Attr, Func, Global, HandleSet, Module, Name, Node, Type};
+use sinter_ir::{Attr, Func, Global, HandleSet, Module, Name, Node, SideTable, Type};
 
 use crate::cursor::Ident;
 use crate::symbols::Symbols;
@@ -49,6 +49,8 @@ pub(crate) struct Unit<'t> {
     /// Each uniqued node that turned out to equal another, with that other.
     pub(crate) equal_nodes: Vec<(Node, Node)>,
     pub(crate) grouped_attrs: Vec<(Global, GroupedAttrs)>,
+    /// Where each global is defined.
+    pub(crate) global_places: SideTable<Global, usize>,
     pub(crate) bodies: Vec<SkippedBody<'t>>,
 }
 
@@ -63,6 +65,7 @@ impl Unit<'_> {
             undefined_nodes: HandleSet::default(),
             equal_nodes: Vec::new(),
             grouped_attrs: Vec::new(),
+            global_places: SideTable::default(),
             bodies: Vec::new(),
         }
     }

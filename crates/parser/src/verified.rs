@@ -2,7 +2,8 @@
 
 use sinter_ir::{Module, VerifyErrors};
 
-use crate::{Options, ParseError, parse_with};
+use crate::error::Fault;
+use crate::{Options, ParseError, module, parse_with, read};
 
 /// A module that has passed the verifier.
 #[derive(Debug, Clone)]
@@ -12,6 +13,9 @@ pub struct Verified {
     pub module: Module,
     /// Why its debug info was dropped, if it was. This deserves a warning.
     pub dropped_debug_info: Option<VerifyErrors>,
+    /// What made its typed pointers be read as opaque ones, if something did. This deserves a warning too, since a
+    /// consumer of typed pointers will refuse the module.
+    pub made_opaque_by: Option<ParseError>,
 }
 
 /// Why text is not a valid module.
@@ -36,30 +40,27 @@ pub enum ReadError {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn parse_verified(text: impl AsRef<[u8]>, options: &Options) -> Result<Verified, ReadError> {
-    let module = parse_with(&text, options)?;
-    let has_typed_pointers = module.dialect.typed_pointers;
-    let mut verdict = verify(module);
-    if verdict.is_err()
-        && has_typed_pointers
-        && let Ok(Ok(opaque)) = parse_with(&text, &Options { opaque_pointers: true }).map(verify)
+    let text = text.as_ref();
+    let (mut module, made_opaque_by) = read(text, options)?;
+    let errors = match module.verify_or_strip_debug_info() {
+        Ok(dropped_debug_info) => return Ok(Verified { module, dropped_debug_info, made_opaque_by }),
+        Err(errors) => errors,
+    };
+    if module.dialect.typed_pointers
+        && let Ok(mut module) = parse_with(text, &Options { opaque_pointers: true })
+        && let Ok(dropped_debug_info) = module.verify_or_strip_debug_info()
     {
-        verdict = Ok(opaque);
+        return Ok(Verified { module, dropped_debug_info, made_opaque_by: first_fault(text, &errors) });
     }
-    Ok(verdict?)
+    Err(errors.into())
 }
 
-fn verify(mut module: Module) -> Result<Verified, VerifyErrors> {
-    let dropped_debug_info = module.verify().err();
-    match dropped_debug_info {
-        Some(errors) if !errors.is_only_debug_info() => return Err(errors),
-        Some(_) => {
-            module.strip_debug_info();
-            // Code may have used the result of a malformed debug call.
-            module.verify()?;
-        }
-        None => {}
-    }
-    Ok(Verified { module, dropped_debug_info })
+fn first_fault(text: &[u8], errors: &VerifyErrors) -> Option<ParseError> {
+    let finding = errors.findings().iter().find(|finding| !finding.fault.is_debug_info())?;
+    Some(match module::place_of(text, finding.site) {
+        Some(at) => Fault::new(at..at + 1, finding.message.clone()).locate(text),
+        None => ParseError::of_whole_input(finding.to_string()),
+    })
 }
 
 #[cfg(test)]
@@ -73,6 +74,20 @@ mod tests {
         assert!(read("i8*").unwrap().module.dialect.typed_pointers);
         assert!(!read("i32*").unwrap().module.dialect.typed_pointers);
         assert!(matches!(read("i32"), Err(ReadError::Invalid(errors)) if errors.to_string().contains("`i8*`")));
+    }
+
+    #[test]
+    fn the_line_that_makes_pointers_opaque_is_named() {
+        let line = |statement: &str| {
+            let text = format!("define i8* @f(i8* %p, i32* %q) {{\n  %a = add i8 1, 2\n  {statement}\n}}");
+            parse_verified(text, &Options::default()).unwrap().made_opaque_by.map(|cause| cause.line().unwrap())
+        };
+        assert_eq!(line("ret i8* %p"), None);
+        assert_eq!(line("ret i32* %q"), Some(3), "the verifier decides");
+        assert_eq!(line("store i32 0, i8* %p\n  ret i8* %p"), Some(3), "the parser decides");
+        assert_eq!(line("%b = or disjoint i8 1, 2\n  ret i8* %p"), Some(3), "the version decides");
+        assert_eq!(line("%b = add i8 1, 2\n  ret ptr %p"), Some(4));
+        assert_eq!(parse_verified("declare ptr @f()", &Options::default()).unwrap().made_opaque_by, None);
     }
 
     #[test]

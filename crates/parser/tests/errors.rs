@@ -71,7 +71,7 @@ fn the_column_counts_characters_after_any_byte_order_mark() {
 #[test]
 fn other_kinds_of_file_are_named() {
     let cause = |bytes: &[u8]| parse(bytes).unwrap_err().to_string();
-    assert_eq!(cause(b"BC\xC0\xDE\x35\x14"), "this is LLVM bitcode, not text; convert it with `llvm-dis`");
+    assert_eq!(cause(b"BC\xC0\xDE\x35\x14"), "this is LLVM bitcode, not text; `sinter-bitcode` reads it");
     assert!(cause(b"\x1B[1mdeclare\x1B[0m void @f()").contains("colour codes"));
     for utf16 in [&b"\xFF\xFE;\0"[..], b";\0 \0", b"\0;\0 "] {
         assert_eq!(cause(utf16), "this text is UTF-16; save it as UTF-8");

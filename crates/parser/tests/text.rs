@@ -21,8 +21,8 @@ fn check(text: &str, expected: &[&str]) {
 /// Each of these files is as LLVM prints it.
 fn round_trip_files() -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/round_trip");
-    let index = fs::read_to_string(folder.join("index.tsv")).unwrap();
-    index.lines().skip(1).map(|row| fs::read_to_string(folder.join(row.split('\t').next().unwrap())).unwrap()).collect()
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().unwrap() == "ll").map(|path| fs::read_to_string(path).unwrap()).collect()
 }
 
 #[test]

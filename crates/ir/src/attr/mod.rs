@@ -1,8 +1,10 @@
 //! Attributes of functions, results, parameters and calls.
 
+mod denormal;
 mod kind;
 mod memory;
 
+pub use denormal::{DenormalEnv, DenormalKind, DenormalMode};
 pub use kind::{AttrKind, AttrPlaces};
 pub use memory::{MemoryEffects, MemoryRegion, ModRef};
 
@@ -17,7 +19,7 @@ pub enum Attr {
     Flag(AttrKind),
     /// `byval(T)` and its kin.
     Type(AttrKind, Type),
-    /// `align`, `alignstack`, `dereferenceable` and `dereferenceable_or_null`, in bytes.
+    /// `align`, `alignstack`, `dereferenceable`, `dereferenceable_or_null` and `dead_on_return`, in bytes.
     Bytes(AttrKind, u64),
     /// `allockind`, as bits from 0 for `alloc`, `realloc`, `free`, `uninitialized`, `zeroed` and `aligned`.
     AllocKind(u8),
@@ -30,6 +32,8 @@ pub enum Attr {
         /// Through the result.
         result: Captures,
     },
+    /// `denormal_fpenv`.
+    DenormalFpEnv(DenormalEnv),
     /// `memory`.
     Memory(MemoryEffects),
     /// `nofpclass`, as the bits of the mask of `llvm.is.fpclass`.
@@ -82,6 +86,7 @@ impl Attr {
             Self::AllocKind(_) => AttrKind::AllocKind,
             Self::AllocSize(..) => AttrKind::AllocSize,
             Self::Captures { .. } => AttrKind::Captures,
+            Self::DenormalFpEnv(_) => AttrKind::DenormalFpEnv,
             Self::Memory(_) => AttrKind::Memory,
             Self::NoFpClass(_) => AttrKind::NoFpClass,
             Self::UwTable { .. } => AttrKind::UwTable,

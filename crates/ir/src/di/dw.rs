@@ -112,6 +112,10 @@ words! { language_name:
     DW_LNAME_Hylo = 0x28, DW_LNAME_Metal = 0x2c,
 }
 
+words! { language_dialect:
+    DW_LLVM_LANG_DIALECT_simt = 1, DW_LLVM_LANG_DIALECT_tile = 2,
+}
+
 words! { calling_convention:
     DW_CC_normal = 0x01, DW_CC_program = 0x02, DW_CC_nocall = 0x03, DW_CC_pass_by_reference = 0x04,
     DW_CC_pass_by_value = 0x05, DW_CC_GNU_renesas_sh = 0x40, DW_CC_GNU_borland_fastcall_i386 = 0x41,

@@ -57,7 +57,7 @@ impl Field {
     pub const NO_DEFAULT: i64 = i64::MIN;
 
     pub(super) const fn new(name: &'static str, ty: FieldType) -> Self {
-        Self { name, ty, default: 0, required: false, always_printed: false, nullable: true, since: 14 }
+        Self { name, ty, default: 0, required: false, always_printed: false, nullable: true, since: 7 }
     }
 
     pub(super) const fn required(self) -> Self {

@@ -92,9 +92,10 @@ const OFFSET: Field = Field::new("offset", FieldType::UnsignedOrNode);
 const ALIGN: Field = unsigned("align", 32);
 const ENCODING: Field = word("encoding", Vocabulary::Encoding);
 const FLAGS: Field = Field::new("flags", FieldType::Flags(Vocabulary::Flags));
-const ANNOTATIONS: Field = node("annotations");
+const ANNOTATIONS: Field = node("annotations").since(14);
 const EXTRA_INHABITANTS: Field = unsigned("num_extra_inhabitants", 32).since(20);
-const BOUNDS: [Field; 4] = [bound("count"), bound("lowerBound"), bound("upperBound"), bound("stride")];
+const BOUNDS: [Field; 4] =
+    [bound("count"), bound("lowerBound"), bound("upperBound").since(11), bound("stride").since(11)];
 
 /// Spellings of a `DISubprogram`'s `spFlags` that LLVM still reads but never prints, each with the flag that `true`
 /// sets. The value of `virtuality` is its own bits.
@@ -108,13 +109,13 @@ pub const OLD_SUBPROGRAM_FIELDS: [(Field, u64); 4] = [
 ];
 
 kinds! {
-    Location = "DILocation", since 14, [
-        LINE.always_printed(), COLUMN, SCOPE.essential().non_null(), node("inlinedAt"), boolean("isImplicitCode"),
+    Location = "DILocation", since 7, [
+        LINE.always_printed(), COLUMN, SCOPE.essential().non_null(), node("inlinedAt"), boolean("isImplicitCode").since(8),
         unsigned("atomGroup", 61).since(21), unsigned("atomRank", 3).since(21),
     ], numbered [scope inlinedAt];
 
     /// `checksumkind` and `checksum` are given, and printed, both or not at all.
-    File = "DIFile", since 14, [
+    File = "DIFile", since 7, [
         string("filename").essential(), string("directory").essential(),
         word("checksumkind", Vocabulary::ChecksumKind).no_default(), string("checksum").non_null(),
         string("source").no_default(),
@@ -122,7 +123,7 @@ kinds! {
 
     /// Always `distinct`. It has exactly one of `language` and `sourceLanguageName`, and `sourceLanguageVersion` only
     /// with the latter.
-    CompileUnit = "DICompileUnit", since 14, [
+    CompileUnit = "DICompileUnit", since 7, [
         word("language", Vocabulary::Language).no_default(),
         word("sourceLanguageName", Vocabulary::LanguageName).no_default().since(22),
         unsigned("sourceLanguageVersion", 32).since(22),
@@ -131,13 +132,13 @@ kinds! {
         word("emissionKind", Vocabulary::EmissionKind).always_printed(),
         node("enums"), node("retainedTypes"), node("globals"), node("imports"), node("macros"), unsigned("dwoId", 64),
         boolean("splitDebugInlining").defaults_to(1), boolean("debugInfoForProfiling"),
-        word("nameTableKind", Vocabulary::NameTableKind), boolean("rangesBaseAddress"),
-        string("sysroot"), string("sdk"),
+        word("nameTableKind", Vocabulary::NameTableKind).since(8), boolean("rangesBaseAddress").since(10),
+        string("sysroot").since(11), string("sdk").since(11), word("dialect", Vocabulary::LanguageDialect).since(23),
     ], numbered [file enums retainedTypes globals imports macros];
 
     /// A definition is `distinct`. `virtualIndex` is printed even as 0 if `spFlags` says virtual or pure virtual.
     /// Missing `spFlags` are worked out from [`OLD_SUBPROGRAM_FIELDS`]. `thisAdjustment` has 32 bits.
-    Subprogram = "DISubprogram", since 14, [
+    Subprogram = "DISubprogram", since 7, [
         NAME, string("linkageName"), SCOPE.always_printed(), FILE, LINE, TYPE, unsigned("scopeLine", 32),
         node("containingType"), unsigned("virtualIndex", 32), Field::new("thisAdjustment", FieldType::Signed), FLAGS,
         Field::new("spFlags", FieldType::Flags(Vocabulary::SubprogramFlags)).always_printed(),
@@ -145,39 +146,40 @@ kinds! {
         ANNOTATIONS, string("targetFuncName").since(15), boolean("keyInstructions").since(21),
     ], numbered [file scope type unit declaration retainedNodes containingType templateParams thrownTypes annotations];
 
-    LexicalBlock = "DILexicalBlock", since 14, [
+    LexicalBlock = "DILexicalBlock", since 7, [
         SCOPE.essential().non_null(), FILE, LINE, COLUMN,
     ], numbered [file scope];
 
-    LexicalBlockFile = "DILexicalBlockFile", since 14, [
+    LexicalBlockFile = "DILexicalBlockFile", since 7, [
         SCOPE.essential().non_null(), FILE, unsigned("discriminator", 32).essential(),
     ], numbered [file scope];
 
-    Namespace = "DINamespace", since 14, [NAME, SCOPE.essential(), boolean("exportSymbols")], numbered [scope];
+    Namespace = "DINamespace", since 7, [NAME, SCOPE.essential(), boolean("exportSymbols")], numbered [scope];
 
-    Module = "DIModule", since 14, [
-        SCOPE.essential(), NAME.required(), string("configMacros"), string("includePath"), string("apinotes"),
-        FILE, LINE, boolean("isDecl"),
+    Module = "DIModule", since 7, [
+        SCOPE.essential(), NAME.required(), string("configMacros"), string("includePath"), string("apinotes").since(11),
+        FILE.since(11), LINE.since(11), boolean("isDecl").since(12),
     ], numbered [file scope];
 
-    CommonBlock = "DICommonBlock", since 14, [
+    CommonBlock = "DICommonBlock", since 9, [
         SCOPE.essential(), node("declaration").always_printed(), NAME, FILE, LINE,
     ], numbered [scope declaration file];
 
-    BasicType = "DIBasicType", since 14, [
-        TAG.defaults_to(dw::DW_TAG_base_type), NAME, SIZE, ALIGN, unsigned("dataSize", 32).since(22), ENCODING,
-        EXTRA_INHABITANTS, FLAGS,
-    ], numbered [size];
+    BasicType = "DIBasicType", since 7, [
+        TAG.defaults_to(dw::DW_TAG_base_type), NAME, SCOPE.since(23), FILE.since(23), LINE.since(23), SIZE, ALIGN,
+        unsigned("dataSize", 32).since(22), ENCODING, EXTRA_INHABITANTS, FLAGS.since(8),
+    ], numbered [file scope size];
 
     /// A `Rational` type prints `numerator` and `denominator`, even as 0, and no `factor`. The others print only
     /// `factor`, which has 32 bits.
     FixedPointType = "DIFixedPointType", since 21, [
-        TAG.defaults_to(dw::DW_TAG_base_type), NAME, SIZE, ALIGN, ENCODING, FLAGS,
-        word("kind", Vocabulary::FixedPointKind).always_printed(), Field::new("factor", FieldType::Signed),
-        Field::new("numerator", FieldType::WideInt), Field::new("denominator", FieldType::WideInt),
-    ], numbered [size];
+        TAG.defaults_to(dw::DW_TAG_base_type), NAME, SCOPE.since(23), FILE.since(23), LINE.since(23), SIZE, ALIGN,
+        ENCODING, FLAGS, word("kind", Vocabulary::FixedPointKind).always_printed(),
+        Field::new("factor", FieldType::Signed), Field::new("numerator", FieldType::WideInt),
+        Field::new("denominator", FieldType::WideInt),
+    ], numbered [file scope size];
 
-    StringType = "DIStringType", since 14, [
+    StringType = "DIStringType", since 12, [
         TAG.defaults_to(dw::DW_TAG_string_type), NAME, node("stringLength"), node("stringLengthExpression"),
         node("stringLocationExpression"), SIZE, ALIGN, ENCODING,
     ], numbered [size stringLength stringLengthExpression stringLocationExpression];
@@ -185,7 +187,7 @@ kinds! {
     /// The `ptrAuth` fields belong to `DW_TAG_LLVM_ptrauth_type`, which has no `align` and always prints their three
     /// truth values. They are all dropped if `ptrAuthKey` is 0.
     /// A `dwarfAddressSpace` of 4294967295 means none.
-    DerivedType = "DIDerivedType", since 14, [
+    DerivedType = "DIDerivedType", since 7, [
         TAG.essential(), NAME, SCOPE, FILE, LINE, node("baseType").essential(), SIZE, ALIGN, OFFSET, FLAGS,
         node("extraData"), unsigned("dwarfAddressSpace", 32).no_default(), ANNOTATIONS,
         unsigned("ptrAuthKey", 3).since(19), boolean("ptrAuthIsAddressDiscriminated").since(19),
@@ -193,11 +195,11 @@ kinds! {
         boolean("ptrAuthAuthenticatesNullValues").since(19),
     ], numbered [file scope size offset baseType extraData annotations];
 
-    CompositeType = "DICompositeType", since 14, [
+    CompositeType = "DICompositeType", since 7, [
         TAG.essential(), NAME, SCOPE, FILE, LINE, node("baseType"), SIZE, ALIGN, OFFSET, EXTRA_INHABITANTS, FLAGS,
         node("elements"), word("runtimeLang", Vocabulary::Language), node("vtableHolder"), node("templateParams"),
-        string("identifier"), node("discriminator"), node("dataLocation"), node("associated"), node("allocated"),
-        bound("rank"), ANNOTATIONS, node("specification").since(20),
+        string("identifier"), node("discriminator"), node("dataLocation").since(11), node("associated").since(12),
+        node("allocated").since(12), bound("rank").since(12), ANNOTATIONS, node("specification").since(20),
         word("enumKind", Vocabulary::EnumKind).no_default().since(21), node("bitStride").since(21),
     ], numbered [
         file scope size offset baseType elements vtableHolder templateParams discriminator dataLocation associated
@@ -209,79 +211,79 @@ kinds! {
         bound("lowerBound"), bound("upperBound"), bound("stride"), bound("bias"),
     ], numbered [file scope size baseType lowerBound upperBound stride bias];
 
-    SubroutineType = "DISubroutineType", since 14, [
+    SubroutineType = "DISubroutineType", since 7, [
         FLAGS, word("cc", Vocabulary::CallingConvention), node("types").essential(),
     ], numbered [types];
 
     /// `count` is at least -1.
-    Subrange = "DISubrange", since 14, BOUNDS, numbered [count lowerBound upperBound stride];
+    Subrange = "DISubrange", since 7, BOUNDS, numbered [count lowerBound upperBound stride];
 
     /// A number stands for `!DIExpression(DW_OP_consts, N)`, and that expression prints as the number.
-    GenericSubrange = "DIGenericSubrange", since 14, BOUNDS, numbered [count lowerBound upperBound stride];
+    GenericSubrange = "DIGenericSubrange", since 12, BOUNDS, numbered [count lowerBound upperBound stride];
 
     /// `value` cannot be negative if `isUnsigned`.
-    Enumerator = "DIEnumerator", since 14, [
+    Enumerator = "DIEnumerator", since 7, [
         NAME.essential(), Field::new("value", FieldType::WideInt).essential(), boolean("isUnsigned"),
     ], numbered [];
 
-    TemplateTypeParameter = "DITemplateTypeParameter", since 14, [
-        NAME, TYPE.essential(), boolean("defaulted"),
+    TemplateTypeParameter = "DITemplateTypeParameter", since 7, [
+        NAME, TYPE.essential(), boolean("defaulted").since(11),
     ], numbered [type];
 
-    TemplateValueParameter = "DITemplateValueParameter", since 14, [
-        TAG.defaults_to(dw::DW_TAG_template_value_parameter), NAME, TYPE, boolean("defaulted"),
+    TemplateValueParameter = "DITemplateValueParameter", since 7, [
+        TAG.defaults_to(dw::DW_TAG_template_value_parameter), NAME, TYPE, boolean("defaulted").since(11),
         node("value").essential(),
     ], numbered [type value];
 
     /// LLVM 14 requires `name`.
-    GlobalVariable = "DIGlobalVariable", since 14, [
+    GlobalVariable = "DIGlobalVariable", since 7, [
         NAME.non_null(), string("linkageName"), SCOPE.always_printed(), FILE, LINE, TYPE,
         boolean("isLocal").always_printed(), boolean("isDefinition").defaults_to(1).always_printed(),
-        node("declaration"), node("templateParams"), ALIGN, ANNOTATIONS,
+        node("declaration"), node("templateParams").since(8), ALIGN, ANNOTATIONS,
     ], numbered [scope file type declaration templateParams annotations];
 
-    GlobalVariableExpression = "DIGlobalVariableExpression", since 14, [
+    GlobalVariableExpression = "DIGlobalVariableExpression", since 7, [
         node("var").required(), node("expr").required(),
     ], numbered [var expr];
 
-    LocalVariable = "DILocalVariable", since 14, [
+    LocalVariable = "DILocalVariable", since 7, [
         NAME, unsigned("arg", 16), SCOPE.essential().non_null(), FILE, LINE, TYPE, FLAGS, ALIGN, ANNOTATIONS,
     ], numbered [scope file type annotations];
 
-    Label = "DILabel", since 14, [
+    Label = "DILabel", since 7, [
         SCOPE.essential().non_null(), NAME.required(), FILE.required(), LINE.required(), COLUMN.since(21),
         boolean("isArtificial").since(21), unsigned("coroSuspendIdx", 32).no_default().since(21),
     ], numbered [scope file];
 
     /// LLVM before 22 exchanges `setter` and `getter` each time it reads them.
-    ObjCProperty = "DIObjCProperty", since 14, [
+    ObjCProperty = "DIObjCProperty", since 7, [
         NAME, FILE, LINE, string("setter"), string("getter"), unsigned("attributes", 32), TYPE,
     ], numbered [file type];
 
-    ImportedEntity = "DIImportedEntity", since 14, [
-        TAG.essential(), NAME, SCOPE.essential(), node("entity"), FILE, LINE, node("elements"),
+    ImportedEntity = "DIImportedEntity", since 7, [
+        TAG.essential(), NAME, SCOPE.essential(), node("entity"), FILE, LINE, node("elements").since(14),
     ], numbered [scope entity file elements];
 
-    Macro = "DIMacro", since 14, [
+    Macro = "DIMacro", since 7, [
         word("type", Vocabulary::Macinfo).essential(), LINE, NAME.required(), string("value"),
     ], numbered [];
 
     /// `type` is never printed.
-    MacroFile = "DIMacroFile", since 14, [
+    MacroFile = "DIMacroFile", since 7, [
         word("type", Vocabulary::Macinfo).defaults_to(dw::DW_MACINFO_start_file), LINE, FILE.essential(), node("nodes"),
     ], numbered [file nodes];
 
     /// A list of [operations](Vocabulary::Operation) and their arguments, printed in place and never numbered. The
     /// second argument of `DW_OP_LLVM_convert` prints as an [encoding](Vocabulary::Encoding), and an expression that is
     /// not valid prints as plain numbers.
-    Expression = "DIExpression", since 14, [], numbered [];
+    Expression = "DIExpression", since 7, [], numbered [];
 
     /// A list of values, printed in place and never numbered.
-    ArgList = "DIArgList", since 14, [], numbered [];
+    ArgList = "DIArgList", since 13, [], numbered [];
 
     /// Always `distinct`.
     AssignId = "DIAssignID", since 16, [], numbered [];
 
     /// The fields may be followed by `operands: {...}`, which is left out when empty.
-    Generic = "GenericDINode", since 14, [TAG.essential(), string("header")], numbered [];
+    Generic = "GenericDINode", since 7, [TAG.essential(), string("header")], numbered [];
 }

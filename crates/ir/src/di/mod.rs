@@ -1,4 +1,4 @@
-//! The shape of the specialised `!DI*` metadata nodes of LLVM 14 to 22.
+//! The shape of the specialised `!DI*` metadata nodes of LLVM 7 to 23.
 //!
 //! One table of kinds and fields drives the parser, the printer and the verifier. A node stores one optional operand
 //! per field, in the order of [`Kind::fields`]; an absent operand means the field's default.
@@ -23,4 +23,4 @@ pub use kind::Kind;
 pub use vocabulary::Vocabulary;
 pub(crate) use vocabulary::operation_arity;
 #[doc(hidden)]
-pub use {field::FieldType, kind::OLD_SUBPROGRAM_FIELDS};
+pub use {field::FieldType, kind::OLD_SUBPROGRAM_FIELDS, vocabulary::OLD_ENUM_CLASS_FLAG};

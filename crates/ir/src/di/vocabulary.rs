@@ -2,6 +2,9 @@
 
 use super::dw;
 
+/// What LLVM 7 calls `DIFlagEnumClass`.
+pub const OLD_ENUM_CLASS_FLAG: &str = "DIFlagFixedEnum";
+
 macro_rules! vocabularies {
     ($($(#[$doc:meta])* $vocabulary:ident: $words:ident, up to $max:expr;)*) => {
         /// A set of words that stand for numbers.
@@ -52,6 +55,8 @@ vocabularies! {
     Language: language, up to 0xffff;
     /// `DW_LNAME_*`.
     LanguageName: language_name, up to 0xffff_ffff;
+    /// `DW_LLVM_LANG_DIALECT_*`.
+    LanguageDialect: language_dialect, up to 2;
     /// `DW_CC_*`.
     CallingConvention: calling_convention, up to 0xff;
     /// `DW_VIRTUALITY_*`.

@@ -1,14 +1,15 @@
 //! Floats as text, read and written bit for bit, and the rounding that this takes.
 //!
-//! A literal without a letter after `0x`, and every decimal one, denotes a `double`. Narrower formats accept it only
-//! if nothing is lost, and wider formats never do.
+//! Up to LLVM 22, a literal without a letter after `0x`, and every decimal one, denotes a `double`. Narrower formats
+//! accept it only if nothing is lost, and wider formats never do. What LLVM 23 adds is in [`super::rounded`].
 
 use std::fmt;
 use std::io::Write;
 
 use rustc_apfloat::{Float as _, ieee};
 
-use super::{Float, FloatKind};
+use super::{Float, FloatKind, rounded};
+use crate::dialect::{Dialect, Feature};
 
 const DOUBLE_EXPONENT: u64 = 0x7FF << 52;
 const DOUBLE_FRACTION: u64 = (1 << 52) - 1;
@@ -32,6 +33,29 @@ pub enum FloatError {
         /// What rounding would give.
         nearest: Float,
     },
+    /// It would round to infinity or to zero.
+    #[error("this floating-point constant is out of the range of `{}`", .0.keyword())]
+    OutOfRange(FloatKind),
+}
+
+/// A float as it was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Literal {
+    /// Its value.
+    pub value: Float,
+    /// What its spelling says about the text.
+    pub form: LiteralForm,
+}
+
+/// Which LLVMs spell a float this way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LiteralForm {
+    /// All of them.
+    Decimal,
+    /// All read it, and those up to 22 print it.
+    OldHex,
+    /// Only those with [`Feature::FloatLiterals`].
+    New,
 }
 
 impl FloatKind {
@@ -58,7 +82,18 @@ impl Float {
 
     /// Reads a whole literal as a constant of `kind`.
     #[doc(hidden)]
-    pub fn parse(kind: FloatKind, token: &[u8]) -> Result<Self, FloatError> {
+    pub fn parse(kind: FloatKind, token: &[u8]) -> Result<Literal, FloatError> {
+        match Self::parse_exact(kind, token) {
+            Ok(value) if token.starts_with(b"0x") => Ok(Literal { value, form: LiteralForm::OldHex }),
+            Ok(value) => Ok(Literal { value, form: LiteralForm::Decimal }),
+            Err(error) => {
+                let value = rounded::parse(kind, token).unwrap_or(Err(error))?;
+                Ok(Literal { value, form: LiteralForm::New })
+            }
+        }
+    }
+
+    fn parse_exact(kind: FloatKind, token: &[u8]) -> Result<Self, FloatError> {
         let Some(hex) = token.strip_prefix(b"0x") else {
             return Self::from_double(kind, parse_decimal(token).ok_or(FloatError::Malformed)?.to_bits());
         };
@@ -82,9 +117,19 @@ impl Float {
         Ok(Self::from_bits(kind, bits))
     }
 
-    /// Appends the literal that LLVM prints.
-    #[doc(hidden)]
-    pub fn write(&self, out: &mut Vec<u8>) {
+    /// Appends the literal that the dialect's LLVM prints.
+    pub(crate) fn write(&self, dialect: Dialect, out: &mut Vec<u8>) {
+        if dialect.has(Feature::FloatLiterals) {
+            return rounded::write(*self, out);
+        }
+        if dialect.decimal_halves && self.kind.bits() == 16 {
+            let start = out.len();
+            rounded::write(*self, out);
+            if Self::parse_exact(self.kind, &out[start..]) == Ok(*self) {
+                return;
+            }
+            out.truncate(start);
+        }
         let bits = self.bits();
         let (literal, digits) = match self.kind {
             FloatKind::Float | FloatKind::Double => {
@@ -150,7 +195,7 @@ fn canonical_x87(sign_and_exponent: u64, significand: u64) -> u128 {
     u128::from(sign_and_exponent | extra_exponent) << 64 | u128::from(significand)
 }
 
-fn parse_decimal(token: &[u8]) -> Option<f64> {
+pub(super) fn parse_decimal(token: &[u8]) -> Option<f64> {
     // Rust's grammar is LLVM's, except that LLVM insists on digits and then a point.
     let unsigned = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
     let point = unsigned.iter().position(|byte| !byte.is_ascii_digit())?;
@@ -182,15 +227,7 @@ fn parse_hex_pair(digits: &[u8], split: usize) -> Result<(u64, u64), FloatError>
 
 /// Appends `value` with six significant digits if that reads back unchanged, and says whether it did.
 fn write_decimal(value: f64, out: &mut Vec<u8>) -> bool {
-    if let Some((digits, exponent)) = exact_digits(value.abs()) {
-        if value.is_sign_negative() {
-            out.push(b'-');
-        }
-        let digit = |number: u32, place: u32| b'0' + (number / 10u32.pow(place) % 10) as u8;
-        out.extend([digit(digits, 5), b'.']);
-        out.extend([4, 3, 2, 1, 0].map(|place| digit(digits, place)));
-        out.extend([b'0', b'e', if exponent < 0 { b'-' } else { b'+' }]);
-        out.extend([1, 0].map(|place| digit(exponent.unsigned_abs(), place)));
+    if write_everyday(value, out) {
         return true;
     }
     let start = out.len();
@@ -208,6 +245,20 @@ fn write_decimal(value: f64, out: &mut Vec<u8>) -> bool {
     reads_back
 }
 
+/// Appends `value` if its six digits need no rounding, and says whether it did.
+pub(super) fn write_everyday(value: f64, out: &mut Vec<u8>) -> bool {
+    let Some((digits, exponent)) = exact_digits(value.abs()) else { return false };
+    if value.is_sign_negative() {
+        out.push(b'-');
+    }
+    let digit = |number: u32, place: u32| b'0' + (number / 10u32.pow(place) % 10) as u8;
+    out.extend([digit(digits, 5), b'.']);
+    out.extend([4, 3, 2, 1, 0].map(|place| digit(digits, place)));
+    out.extend([b'0', b'e', if exponent < 0 { b'-' } else { b'+' }]);
+    out.extend([1, 0].map(|place| digit(exponent.unsigned_abs(), place)));
+    true
+}
+
 /// The six digits and the exponent of everyday values, such as 2 or 0.375, that need no rounding.
 fn exact_digits(magnitude: f64) -> Option<(u32, i32)> {
     const PLACES: u32 = 8;
@@ -223,11 +274,11 @@ fn exact_digits(magnitude: f64) -> Option<(u32, i32)> {
     scaled.is_multiple_of(unit).then(|| ((scaled / unit) as u32, scaled.ilog10() as i32 - PLACES as i32))
 }
 
-/// The literal that LLVM prints.
+/// The literal that every LLVM reads.
 impl fmt::Display for Float {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = Vec::new();
-        self.write(&mut text);
+        self.write(Dialect::default(), &mut text);
         f.pad(&String::from_utf8_lossy(&text))
     }
 }
@@ -263,7 +314,7 @@ mod tests {
             (PpcFp128, "0xM3FF00000000000000000000000000000", 0x3FF << 52),
         ] {
             let float = Float::from_bits(kind, bits);
-            assert_eq!(Float::parse(kind, literal.as_bytes()).map(Float::bits), Ok(bits), "{literal}");
+            assert_eq!(Float::parse(kind, literal.as_bytes()).map(|read| read.value.bits()), Ok(bits), "{literal}");
             assert_eq!(float.to_string(), literal);
         }
     }
@@ -281,18 +332,19 @@ mod tests {
             (X86Fp80, "0xK00008000000000000000", "0xK00018000000000000000"),
             (Fp128, "0xL1", "0xL00000000000000000000000000000001"),
         ] {
-            assert_eq!(Float::parse(kind, literal.as_bytes()).unwrap().to_string(), printed);
+            assert_eq!(Float::parse(kind, literal.as_bytes()).unwrap().value.to_string(), printed);
         }
     }
 
     #[test]
     fn bad_literals_are_refused() {
         for (kind, literal, error) in [
-            (Single, "0.1", FloatError::Inexact { nearest: Float::from_f32(0.1) }),
-            (Half, "65536.0", FloatError::Inexact { nearest: Float::from_bits(Half, 0x7C00) }),
+            (Single, "0x3FB999999999999A", FloatError::Inexact { nearest: Float::from_f32(0.1) }),
+            (Half, "65536.0", FloatError::OutOfRange(Half)),
+            (Single, "1.0e-60", FloatError::OutOfRange(Single)),
             (Single, "0x7FF8000000000001", FloatError::Inexact { nearest: Float::from_bits(Single, 0x7FC0_0000) }),
             (Single, "0xH3C00", FloatError::WrongForm(Single)),
-            (Fp128, "1.0", FloatError::WrongForm(Fp128)),
+            (Fp128, "0x3FF0000000000000", FloatError::WrongForm(Fp128)),
             (Half, "0xH12345", FloatError::TooLong),
             (Double, "0x10000000000000000", FloatError::TooLong),
             (Double, "1e2", FloatError::Malformed),

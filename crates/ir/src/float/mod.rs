@@ -1,8 +1,9 @@
 //! Floating-point constants of every LLVM format.
 
 mod literal;
+mod rounded;
 
-pub use literal::FloatError;
+pub use literal::{FloatError, Literal, LiteralForm};
 
 /// A floating-point format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -7,15 +7,14 @@ mod comdats;
 mod copy;
 mod error;
 mod flags;
-mod intrinsics;
 mod structs;
 mod symbols;
 mod target;
-mod upgrade;
 
 pub use error::{LinkError, LinkWarning};
 
 use self::symbols::Resolution;
+use crate::convert::upgrade;
 use crate::dialect::Dialect;
 use crate::handle::Global;
 use crate::module::Module;
@@ -79,18 +78,25 @@ impl Module {
 
         self.dialect = dialect;
         if self.dialect != own {
-            upgrade::respell(self, &self.globals().collect::<Vec<_>>(), &mut warnings);
+            self.upgrade(&self.globals().collect::<Vec<_>>(), &mut warnings);
         }
         target::adopt(self, source);
         let mut brought = copy::bring(self, source, resolution, options.only_needed);
         if self.dialect != source.dialect {
-            upgrade::respell(self, &brought, &mut warnings);
+            self.upgrade(&brought, &mut warnings);
         }
         brought.retain(|&global| self.is_defined(global));
         if options.internalize {
             self.internalize(brought.iter().copied());
         }
         Ok(Linked { defined: brought, warnings })
+    }
+
+    fn upgrade(&mut self, globals: &[Global], warnings: &mut Vec<LinkWarning>) {
+        for upgrade::Stuck { global, operation } in upgrade::respell(self, globals) {
+            let (symbol, version) = (self.speller().global(global), self.dialect.version);
+            warnings.push(LinkWarning::RetiredConstant { symbol, operation, version });
+        }
     }
 }
 
@@ -100,5 +106,6 @@ fn newer(first: Dialect, second: Dialect) -> Dialect {
         typed_pointers: first.typed_pointers && second.typed_pointers,
         debug_records: first.debug_records || second.debug_records,
         splats: first.splats || second.splats,
+        decimal_halves: first.decimal_halves || second.decimal_halves,
     }
 }

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Module;
-use crate::attr::{Attr, AttrKind, AttrListData, AttrSetData, Captures, MemoryEffects, MemoryRegion, ModRef};
+use crate::attr::{
+    Attr, AttrKind, AttrListData, AttrSetData, Captures, DenormalEnv, DenormalMode, MemoryEffects, MemoryRegion, ModRef,
+};
 use crate::handle::{AttrList, AttrSet, Handle};
 
 impl Module {
@@ -120,6 +122,31 @@ impl Module {
             [(effects != MemoryEffects::UNKNOWN).then_some(Attr::Memory(effects)), None]
         } else {
             [access.map(Attr::Flag), place.map(Attr::Flag)]
+        };
+        attrs.into_iter().flatten()
+    }
+
+    /// What these function attributes say of denormal floats, in either spelling.
+    pub fn denormal_env(&self, set: AttrSet) -> DenormalEnv {
+        if let Some(Attr::DenormalFpEnv(env)) = self.attrs(set).get(AttrKind::DenormalFpEnv) {
+            return env;
+        }
+        let [default, float] = DenormalEnv::OLD_KEYS
+            .map(|key| DenormalMode::from_old_text(&self.text(self.attrs(set).string(self.find_name(key)?)?)));
+        DenormalEnv { default: default.unwrap_or_default(), float: float.or(default).unwrap_or_default() }
+    }
+
+    /// The function attributes that state `env`, as the dialect spells it.
+    pub fn denormal_attrs(&self, env: DenormalEnv) -> impl Iterator<Item = Attr> + use<> {
+        let attrs = if self.dialect.version >= AttrKind::DenormalFpEnv.since() {
+            [(env != DenormalEnv::default()).then_some(Attr::DenormalFpEnv(env)), None]
+        } else {
+            let [default_key, float_key] = DenormalEnv::OLD_KEYS;
+            let string = |key, mode: DenormalMode| Attr::String(self.name(key), self.name(mode.old_text()));
+            [
+                (env.default != DenormalMode::default()).then(|| string(default_key, env.default)),
+                (env.float != env.default).then(|| string(float_key, env.float)),
+            ]
         };
         attrs.into_iter().flatten()
     }

@@ -19,6 +19,11 @@ impl Module {
         }
     }
 
+    /// Every constant so far but the globals, each after its parts.
+    pub(crate) fn interned_constants(&self) -> impl Iterator<Item = Const> + use<> {
+        (0..self.constants.len()).map(Const::interned)
+    }
+
     /// The type of `constant`.
     #[inline]
     pub fn const_type(&self, constant: Const) -> Type {
@@ -33,6 +38,7 @@ impl Module {
             ConstKind::Aggregate(members) => self.const_aggregate(ty, &members),
             ConstKind::Splat(lane) => self.const_splat(ty, lane),
             ConstKind::Bytes(bytes) if bytes.iter().all(|&byte| byte == 0) => self.const_zero(ty),
+            ConstKind::Byte(bits) if bits.is_zero() => self.const_zero(ty),
             ConstKind::Zero => self.const_zero(ty),
             kind => self.intern_canonical(ty, kind),
         }
@@ -216,6 +222,14 @@ impl Module {
             constant = expr.operands[0];
         }
         constant
+    }
+
+    /// What is inside `constant` if that is a `bitcast`, or else `constant` itself.
+    pub(crate) fn without_bitcast(&self, constant: Const) -> Const {
+        match &self.constant(constant).kind {
+            ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::Bitcast) => expr.operands[0],
+            _ => constant,
+        }
     }
 
     /// The function that `value` is, under any constant casts.

@@ -345,10 +345,16 @@ impl Module {
     /// Lends the bodies of `funcs` to `edit` all at once, for threads to share out. Whatever it declares is then
     /// ranked by name, so that the order does not depend on which thread came first.
     pub fn edit_bodies<R>(&mut self, funcs: &[Func], edit: impl FnOnce(&Module, &mut [(Func, Body)]) -> R) -> R {
+        self.settle();
+        self.resume_editing_bodies(funcs, edit)
+    }
+
+    /// Makes all that has been added so far quicker to look up.
+    #[doc(hidden)]
+    pub fn settle(&mut self) {
         self.globals.settle_recent();
         self.globals.entries.settle();
         self.settle_interned();
-        self.resume_editing_bodies(funcs, edit)
     }
 
     /// Goes on from [`Module::edit_bodies`]: what both declare is ranked as if one call had declared it all.

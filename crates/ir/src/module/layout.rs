@@ -197,7 +197,7 @@ impl Module {
         let rules = &self.data_layout;
         let plain = |bits: u64, aligns, scalable| TypeLayout { bits, aligns, scalable, offsets: Box::default() };
         Some(match *self.ty(ty) {
-            TypeKind::Int(width) => plain(width.into(), rules.int(width), false),
+            TypeKind::Int(width) | TypeKind::Byte(width) => plain(width.into(), rules.int(width), false),
             TypeKind::Float(kind) => plain(kind.bits().into(), rules.float(kind.bits()), false),
             TypeKind::Ptr { space, .. } => plain(rules.pointer(space).bits.into(), rules.pointer(space).aligns, false),
             TypeKind::X86Mmx => plain(64, rules.vector(64), false),

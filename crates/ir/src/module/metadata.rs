@@ -195,7 +195,9 @@ impl Module {
         self.metadata_kinds.insert(kind);
     }
 
-    pub(crate) fn metadata_kind_rank(&self, kind: Name) -> usize {
+    /// A key that sorts kinds of metadata into the order in which they are printed.
+    #[doc(hidden)]
+    pub fn metadata_kind_rank(&self, kind: Name) -> usize {
         // Newer text than the dialect admits to may use newer kinds; only typed pointers prove that it is old.
         let version = if self.dialect.typed_pointers { self.dialect.version } else { u8::MAX };
         let mentioned = || Some(Name::EMPTY.index() + self.metadata_kinds.get_index_of(&kind)?);

@@ -34,6 +34,35 @@ use crate::name::KNOWN_NAMES;
 use crate::op::Bundle;
 use crate::types::known_types;
 
+/// Lines of `module asm` that are assembled alike.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AsmBlock {
+    /// `target_features`; empty for those of the module.
+    pub target_features: Vec<u8>,
+    /// `target_cpu`; empty for that of the module.
+    pub target_cpu: Vec<u8>,
+    /// The lines, each with its newline.
+    pub text: Vec<u8>,
+}
+
+impl AsmBlock {
+    /// The properties that are given, under their names in the text.
+    pub fn properties(&self) -> impl Iterator<Item = (&'static str, &[u8])> + Clone {
+        let all = [("target_features", &self.target_features[..]), ("target_cpu", &self.target_cpu[..])];
+        all.into_iter().filter(|(_, value)| !value.is_empty())
+    }
+
+    /// The property of this name, to change.
+    pub fn property_mut(&mut self, name: &[u8]) -> Option<&mut Vec<u8>> {
+        match name {
+            b"target_features" => Some(&mut self.target_features),
+            b"target_cpu" => Some(&mut self.target_cpu),
+            _ => None,
+        }
+    }
+}
+
 /// A unit of LLVM IR. It is a plain value: clone it, send it, share it between threads.
 #[derive(Clone)]
 pub struct Module {
@@ -43,8 +72,8 @@ pub struct Module {
     pub source_filename: Option<Name>,
     /// Its `target triple`; empty if it has none.
     pub triple: String,
-    /// The lines of its `module asm`.
-    pub asm: Vec<Name>,
+    /// Its `module asm`.
+    pub asm: Vec<AsmBlock>,
     data_layout: DataLayout,
 
     names: Interner<Box<[u8]>>,
@@ -133,11 +162,20 @@ impl Module {
     /// Adds the assembly and metadata kinds of `other`, and takes its source file if this module names none.
     pub(crate) fn adopt_preamble(&mut self, other: &Self) {
         self.source_filename = self.source_filename.or(other.source_filename.map(|file| self.name(other.bytes(file))));
-        for &line in &other.asm {
-            self.asm.push(self.name(other.bytes(line)));
-        }
+        other.asm.iter().for_each(|block| self.append_asm(block.clone()));
         for &kind in &other.metadata_kinds {
             self.metadata_kinds.insert(self.name(other.bytes(kind)));
+        }
+    }
+
+    /// Adds lines of `module asm`, to the last block if that has the same properties.
+    pub fn append_asm(&mut self, mut block: AsmBlock) {
+        if !block.text.ends_with(b"\n") {
+            block.text.push(b'\n');
+        }
+        match self.asm.last_mut().filter(|last| last.properties().eq(block.properties())) {
+            Some(last) => last.text.extend(block.text),
+            None => self.asm.push(block),
         }
     }
 

@@ -3,6 +3,7 @@
 use super::Module;
 use crate::attr::{Attr, AttrKind, MemoryEffects, ModRef};
 use crate::body::Body;
+use crate::dialect::Feature;
 use crate::handle::{AttrList, Func, Inst, Type};
 use crate::intrinsic::Intrinsic;
 use crate::op::{Flags, Op, Ordering};
@@ -82,6 +83,21 @@ impl Module {
     pub fn is_simple_access(&self, body: &Body, inst: Inst) -> bool {
         matches!(body[inst].op, Op::Load(access) | Op::Store(access) if access.ordering.is_none())
             && !body[inst].flags.contains(Flags::VOLATILE)
+    }
+
+    /// What an atomic operation needs in order to work on a `value` of this type.
+    #[doc(hidden)]
+    pub fn atomic_feature(&self, op: &Op, value: Type) -> Option<Feature> {
+        let is_vector = self.scalar_type(value) != value;
+        match op {
+            Op::Load(access) | Op::Store(access) if access.ordering.is_some() && is_vector => {
+                Some(Feature::AtomicVectorAccess)
+            }
+            Op::AtomicRmw(..) if is_vector => Some(Feature::AtomicFloatVectors),
+            Op::AtomicRmw(..) if self.is_pointer(value) => Some(Feature::AtomicPointerExchange),
+            Op::AtomicRmw(..) if self.float_kind(value).is_some() => Some(Feature::AtomicFloats),
+            _ => None,
+        }
     }
 
     /// Whether `inst` may read or write memory. What is volatile or orders other accesses counts as both.

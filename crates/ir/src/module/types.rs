@@ -203,6 +203,24 @@ impl Module {
         }
     }
 
+    /// How the name of an intrinsic spells one of the types that it is overloaded on, such as `v4f32`.
+    pub fn overload_name(&self, ty: Type) -> String {
+        match *self.ty(ty) {
+            TypeKind::Float(FloatKind::BFloat) => "bf16".into(),
+            TypeKind::Float(FloatKind::PpcFp128) => "ppcf128".into(),
+            TypeKind::Float(kind) => format!("f{}", kind.bits()),
+            TypeKind::Ptr { space, pointee } => {
+                format!("p{space}{}", pointee.map(|pointee| self.overload_name(pointee)).unwrap_or_default())
+            }
+            TypeKind::Array { len, element } => format!("a{len}{}", self.overload_name(element)),
+            TypeKind::Vector { len, element, scalable } => {
+                format!("{}v{len}{}", if scalable { "nx" } else { "" }, self.overload_name(element))
+            }
+            // LLVM mends the names of the intrinsics that take structs as it reads them.
+            _ => self.speller().ty(ty),
+        }
+    }
+
     /// What `extractvalue` finds in `ty` along `path`, if the path is valid.
     pub fn extracted_type(&self, ty: Type, path: &[u32]) -> Option<Type> {
         path.iter().try_fold(ty, |ty, &index| {

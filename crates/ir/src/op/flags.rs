@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const MUSTTAIL = 1 << 20;
         /// `notail`
         const NOTAIL = 1 << 21;
+        /// `elementwise`
+        const ELEMENTWISE = 1 << 22;
 
         /// `fast`: all the fast-math flags.
         const FAST = 0x7F << 8;

@@ -57,8 +57,9 @@ impl CastOp {
     pub fn allowed_flags(self) -> Flags {
         match self {
             Self::Trunc => Flags::NUW | Flags::NSW,
-            Self::ZExt | Self::UiToFp => Flags::NNEG,
-            Self::FpTrunc | Self::FpExt => Flags::FAST,
+            Self::ZExt => Flags::NNEG,
+            Self::UiToFp => Flags::NNEG | Flags::FAST,
+            Self::FpTrunc | Self::FpExt | Self::SiToFp => Flags::FAST,
             _ => Flags::empty(),
         }
     }
@@ -132,6 +133,7 @@ keywords! {
         Max = "max", Min = "min", UMax = "umax", UMin = "umin",
         UIncWrap = "uinc_wrap", UDecWrap = "udec_wrap", USubCond = "usub_cond", USubSat = "usub_sat",
         FAdd = "fadd", FSub = "fsub", FMax = "fmax", FMin = "fmin", FMaximum = "fmaximum", FMinimum = "fminimum",
+        FMaximumNum = "fmaximumnum", FMinimumNum = "fminimumnum",
     }
 }
 

@@ -1,7 +1,8 @@
 //! Attributes.
 
 use super::printer::Printer;
-use crate::attr::{Attr, AttrKind, Captures, MemoryEffects, MemoryRegion, ModRef};
+use crate::attr::{Attr, AttrKind, Captures, DenormalEnv, DenormalMode, MemoryEffects, MemoryRegion, ModRef};
+use crate::dialect::Feature;
 use crate::handle::{AttrSet, Name};
 
 impl Printer<'_> {
@@ -10,7 +11,7 @@ impl Printer<'_> {
     pub(super) fn attr_set(&mut self, set: AttrSet) {
         if set != AttrSet::EMPTY && !self.attr_sets.replay(set, &mut self.out) {
             let start = self.out.len();
-            self.spaced_attrs(self.module.attrs(set).iter());
+            self.spaced_attrs(self.in_print_order(set));
             self.attr_sets.remember(set, &self.out[start..]);
         }
     }
@@ -50,11 +51,16 @@ impl Printer<'_> {
         }
     }
 
-    /// `uwtable` had no value in LLVM 14, and so stood among the bare words.
+    /// `uwtable` had no value in LLVM 14, and so stood among the bare words; `dead_on_return` left them in LLVM 23.
     fn in_print_order(&self, set: AttrSet) -> impl Iterator<Item = Attr> + use<> {
         let mut attrs: smallvec::SmallVec<[Attr; 16]> = self.module.attrs(set).iter().collect();
         if self.module.dialect.typed_pointers && self.module.dialect.version <= 14 {
             attrs.sort_by_key(|attr| if attr.kind() == AttrKind::UwTable { AttrKind::SwiftSelf } else { attr.kind() });
+        } else if self.has(Feature::SizedDeadOnReturn) {
+            attrs.sort_by_key(|attr| match attr.kind() {
+                AttrKind::DeadOnReturn => AttrKind::DenormalFpEnv,
+                kind => kind,
+            });
         }
         attrs.into_iter()
     }
@@ -77,6 +83,7 @@ impl Printer<'_> {
         self.put(attr.kind().keyword());
         match attr {
             Attr::Flag(_) | Attr::UwTable { sync: false } => {}
+            Attr::Type(..) if !self.has(Feature::TypedAttributes) => {}
             Attr::Bytes(AttrKind::Align, bytes) => self.numbered(" ", bytes, ""),
             _ => {
                 self.put("(");
@@ -107,6 +114,7 @@ impl Printer<'_> {
                 let taken = |&(_, bits): &(&str, u16)| (rest & bits == bits).then(|| rest &= !bits).is_some();
                 self.separated(" ", Attr::FLOAT_CLASSES.into_iter().filter(taken), |p, (word, _)| p.put(word));
             }
+            Attr::DenormalFpEnv(env) => self.denormal_env(env),
             Attr::Memory(effects) => self.memory_effects(effects),
             Attr::Captures { other, result } => {
                 if !other.is_empty() || other == result {
@@ -138,13 +146,30 @@ impl Printer<'_> {
     fn memory_effects(&mut self, effects: MemoryEffects) {
         let usual = effects.on(MemoryRegion::Other);
         let default = (usual != ModRef::None || effects == MemoryEffects::NONE).then_some(MemoryRegion::Other);
-        let exceptions = MemoryRegion::ALL.iter().copied().filter(|&region| effects.on(region) != usual);
+        let joins_targets = self.has(Feature::AllTargetMemory)
+            && effects.on(MemoryRegion::Target0) == effects.on(MemoryRegion::Target1);
+        let is_listed =
+            |&region: &_| effects.on(region) != usual && !(joins_targets && region == MemoryRegion::Target1);
+        let exceptions = MemoryRegion::ALL.iter().copied().filter(is_listed);
         self.list(default.into_iter().chain(exceptions), |p, region| {
             if region != MemoryRegion::Other {
-                p.put(region.keyword());
+                p.put(if joins_targets && region == MemoryRegion::Target0 { "target_mem" } else { region.keyword() });
                 p.put(": ");
             }
             p.put(effects.on(region).keyword());
+        });
+    }
+
+    fn denormal_env(&mut self, env: DenormalEnv) {
+        let default = (env.default != DenormalMode::default() || env.float == env.default).then_some(("", env.default));
+        let float = (env.float != env.default).then_some(("float: ", env.float));
+        self.list(default.into_iter().chain(float), |p, (label, mode)| {
+            p.put(label);
+            p.put(mode.output.keyword());
+            if mode.input != mode.output {
+                p.put("|");
+                p.put(mode.input.keyword());
+            }
         });
     }
 

@@ -4,6 +4,7 @@ use super::locals::Locals;
 use super::printer::Printer;
 use super::text::Text;
 use crate::constant::{ConstData, ConstExpr, ConstKind, InRange, InlineAsm};
+use crate::dialect::Feature;
 use crate::handle::{Func, Global, Name, Type};
 use crate::op::Op;
 use crate::types::TypeKind;
@@ -42,10 +43,14 @@ impl Printer<'_> {
         let ConstData { ty, kind } = self.module.constant(constant);
         match kind {
             ConstKind::Int(int) if int.width() == 1 => self.put(if int.is_zero() { "false" } else { "true" }),
-            ConstKind::Int(int) => int.write_signed(&mut self.out),
-            ConstKind::Float(float) => float.write(&mut self.out),
+            ConstKind::Int(int) | ConstKind::Byte(int) => int.write_signed(&mut self.out),
+            ConstKind::Float(float) => float.write(self.module.dialect, &mut self.out),
+            ConstKind::Zero if self.is_null_splat(*ty) => {
+                self.splat(*ty, self.module.const_zero(self.module.scalar_type(*ty)), true)
+            }
             ConstKind::Zero => self.put(match self.module.ty(*ty) {
                 TypeKind::Ptr { .. } => "null",
+                TypeKind::Byte(_) => "0",
                 TypeKind::Token => "none",
                 _ => "zeroinitializer",
             }),
@@ -57,11 +62,20 @@ impl Printer<'_> {
                 self.out.quoted(bytes);
             }
             ConstKind::Splat(lane) => {
-                let is_number = matches!(self.module.constant(*lane).kind, ConstKind::Int(_) | ConstKind::Float(_));
+                let is_number = matches!(
+                    self.module.constant(*lane).kind,
+                    ConstKind::Int(_) | ConstKind::Byte(_) | ConstKind::Float(_)
+                );
                 self.splat(*ty, *lane, self.module.dialect.splats && is_number);
             }
             ConstKind::Aggregate(members) => match self.module.ty(*ty) {
-                TypeKind::Array { .. } => self.constant_list("[", members.iter().copied(), "]"),
+                TypeKind::Array { .. } => match members.iter().map(|&member| self.as_byte(member)).collect() {
+                    Some::<Vec<u8>>(bytes) => {
+                        self.put("c");
+                        self.out.quoted(&bytes);
+                    }
+                    None => self.constant_list("[", members.iter().copied(), "]"),
+                },
                 TypeKind::Vector { .. } => self.constant_list("<", members.iter().copied(), ">"),
                 _ => self.braced(
                     self.module.struct_body(*ty).is_some_and(|body| body.packed),
@@ -77,6 +91,21 @@ impl Printer<'_> {
             }
             ConstKind::PtrAuth(operands) => self.constant_list("ptrauth (", operands.iter().copied(), ")"),
             ConstKind::Asm(asm) => self.inline_asm(asm),
+        }
+    }
+
+    fn is_null_splat(&self, ty: Type) -> bool {
+        let lane = self.module.scalar_type(ty);
+        self.has(Feature::NullSplats) && lane != ty && self.module.is_pointer(lane)
+    }
+
+    /// The number that a constant of type `b8` is.
+    fn as_byte(&self, constant: Const) -> Option<u8> {
+        let ConstData { ty, kind } = self.module.constant(constant);
+        match (self.module.ty(*ty), kind) {
+            (TypeKind::Byte(8), ConstKind::Byte(bits)) => Some(bits.low_u64() as u8),
+            (TypeKind::Byte(8), ConstKind::Zero) => Some(0),
+            _ => None,
         }
     }
 

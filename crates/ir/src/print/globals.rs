@@ -3,11 +3,17 @@
 use super::printer::Printer;
 use crate::body::Body;
 use crate::constant::ConstKind;
+use crate::dialect::Feature;
 use crate::global::{GlobalData, GlobalKind, Linkage, Sanitizer, Symbol, TlsModel, Variable, Visibility};
 use crate::handle::{Block, Func, Global, Handle, Name, Param};
+use crate::value::Value;
 
 /// The column at which LLVM starts the comment on a label.
 const COMMENT_COLUMN: usize = 50;
+
+fn is_named(body: &Body, local: impl Into<Value>) -> bool {
+    body.name(local).is_some_and(|name| name != Name::EMPTY)
+}
 
 impl Printer<'_> {
     /// The words from the linkage to the DLL storage class, each after a space.
@@ -135,7 +141,7 @@ impl Printer<'_> {
         self.list(signature.params.iter().enumerate(), |p, (at, &ty)| {
             p.ty(ty);
             p.attr_set(attrs.param(at));
-            if body.is_some() {
+            if body.is_some_and(|body| p.has(Feature::NumberedParameters) || is_named(body, Param::from_index(at))) {
                 p.put(" ");
                 p.value(Param::from_index(at).into());
             }
@@ -146,6 +152,9 @@ impl Printer<'_> {
         self.attr_group_ref(attrs.function());
         self.section_and_partition(&data.symbol, " ");
         self.comdat_and_align(data, " ");
+        if let Some(align) = function.preferred_align {
+            self.numbered(" prefalign(", align.bytes(), ")");
+        }
         self.optional_string(" ", "gc", function.gc);
         for (label, constant) in
             [(" prefix ", function.prefix), (" prologue ", function.prologue), (" personality ", function.personality)]
@@ -175,7 +184,7 @@ impl Printer<'_> {
                 self.put("\n");
                 let edges =
                     edges[edges.partition_point(|edge| edge.0 < block)..].iter().take_while(|edge| edge.0 == block);
-                self.label_with_predecessors(block, edges.map(|edge| edge.1));
+                self.label_with_predecessors(body, block, edges.map(|edge| edge.1));
             } else if body.name(block).is_some() {
                 self.locals.write_bare(block.into(), &mut self.out);
                 self.put(":\n");
@@ -188,8 +197,11 @@ impl Printer<'_> {
         }
     }
 
-    fn label_with_predecessors(&mut self, block: Block, predecessors: impl Iterator<Item = Block>) {
+    fn label_with_predecessors(&mut self, body: &Body, block: Block, predecessors: impl Iterator<Item = Block>) {
         let (start, mut predecessors) = (self.out.len(), predecessors.peekable());
+        if !self.has(Feature::NumberedLabels) && !is_named(body, block) {
+            self.put("; <label>:");
+        }
         self.locals.write_bare(block.into(), &mut self.out);
         self.put(": ");
         self.out.resize(self.out.len().max(start + COMMENT_COLUMN), b' ');

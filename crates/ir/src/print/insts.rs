@@ -3,6 +3,7 @@
 use super::printer::Printer;
 use crate::body::Body;
 use crate::conv::CallingConv;
+use crate::dialect::Feature;
 use crate::handle::{Attachments, AttrList, Inst, Type};
 use crate::op::{Access, Call, DebugKind, DebugOp, Flags, Op, Ordering, SyncScope};
 use crate::types::TypeKind;
@@ -74,7 +75,7 @@ impl Printer<'_> {
             " inalloca",
             " swifterror",
         ];
-        let mut rest = flags - (Flags::TAIL | Flags::MUSTTAIL | Flags::NOTAIL);
+        let mut rest = flags - (Flags::TAIL | Flags::MUSTTAIL | Flags::NOTAIL | Flags::NNEG | Flags::ELEMENTWISE);
         if rest.contains(Flags::FAST) {
             self.put(" fast");
             rest -= Flags::FAST;
@@ -86,6 +87,9 @@ impl Printer<'_> {
         while bits != 0 {
             self.put(WORDS[bits.trailing_zeros() as usize]);
             bits &= bits - 1;
+        }
+        if flags.intersects(Flags::NNEG | Flags::ELEMENTWISE) {
+            self.put(if flags.contains(Flags::NNEG) { " nneg" } else { " elementwise" });
         }
     }
 
@@ -112,18 +116,21 @@ impl Printer<'_> {
             Op::ExtractValue(path) | Op::InsertValue(path) => {
                 self.module.indices(path).iter().for_each(|&index| self.numbered(", ", index, ""));
             }
-            Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) => self.access(access, None),
-            Op::CmpXchg(access, failure) => self.access(access, Some(failure)),
+            Op::Load(access) | Op::Store(access) => self.access(access, None, true),
+            Op::AtomicRmw(_, access) => self.access(access, None, self.has(Feature::AtomicAlignment)),
+            Op::CmpXchg(access, failure) => self.access(access, Some(failure), self.has(Feature::AtomicAlignment)),
             _ => {}
         }
     }
 
-    fn access(&mut self, access: Access, failure: Option<Ordering>) {
+    fn access(&mut self, access: Access, failure: Option<Ordering>, has_align: bool) {
         if let Some(ordering) = access.ordering {
             self.put(" ");
             self.orderings(access.scope, ordering, failure);
         }
-        self.numbered(", align ", access.align.bytes(), "");
+        if has_align {
+            self.numbered(", align ", access.align.bytes(), "");
+        }
     }
 
     fn orderings(&mut self, scope: SyncScope, first: Ordering, second: Option<Ordering>) {

@@ -6,6 +6,7 @@ use super::numbering::{is_inline, ranked};
 use super::printer::Printer;
 use super::text::{Snippet, Snippets, Text};
 use crate::di::{self, Field, FieldType, Kind, Vocabulary, dw};
+use crate::dialect::Feature;
 use crate::handle::{Attachments, Node};
 use crate::metadata::NodeData;
 use crate::module::Module;
@@ -128,7 +129,9 @@ impl Printer<'_> {
             left &= left - 1;
             let (field, Some(&operand)) = (&kind.fields()[index], data.operands.get(index)) else { break };
             let prints_default = || default_condition(kind, field).is_some_and(|holds| holds(self.module, data));
-            if operand.is_some() || field.always_printed || prints_default() {
+            if !self.has(Feature::SubprogramFlags) && field.ty == FieldType::Flags(Vocabulary::SubprogramFlags) {
+                self.old_subprogram_fields(operand);
+            } else if operand.is_some() || field.always_printed || prints_default() {
                 layout.texts.copy(layout.labels[index][usize::from(std::mem::take(&mut first))], &mut self.out);
                 self.field_value(field, operand);
             }
@@ -136,6 +139,18 @@ impl Printer<'_> {
         if let Some(rest @ [_, ..]) = data.operands.get(kind.fields().len()..) {
             self.put(", operands: ");
             self.operand_list(rest);
+        }
+    }
+
+    /// What LLVM 7 has in place of `spFlags`. The scope is always printed, so these never come first.
+    #[cold]
+    fn old_subprogram_fields(&mut self, flags: Option<Metadata>) {
+        let flags = flags.and_then(|flags| self.module.md_as_number(flags)).unwrap_or(0) as u64;
+        for (field, bits) in di::OLD_SUBPROGRAM_FIELDS {
+            if field.ty == FieldType::Bool || flags & bits != 0 {
+                self.put(&format!(", {}: ", field.name));
+                self.field_value(&field, Some(self.module.md_number((flags & bits).into())));
+            }
         }
     }
 
@@ -154,7 +169,10 @@ impl Printer<'_> {
             (FieldType::Flags(words), _) => {
                 let bits = number().unwrap_or(0) as u64;
                 let (names, rest) = words.split_flags(bits);
-                self.separated(" | ", names, Self::put);
+                let is_old = !self.has(Feature::SubprogramFlags);
+                self.separated(" | ", names, |p, name| {
+                    p.put(if is_old && name == "DIFlagEnumClass" { di::OLD_ENUM_CLASS_FLAG } else { name })
+                });
                 if rest != 0 || bits == 0 {
                     self.numbered(if rest == bits { "" } else { " | " }, rest, "");
                 }

@@ -26,8 +26,10 @@ pub use speller::Speller;
 use text::Text;
 
 use crate::body::Body;
+use crate::dialect::Feature;
+use crate::global::ComdatKind;
 use crate::intern::lock;
-use crate::module::Module;
+use crate::module::{AsmBlock, Module};
 use crate::parallel;
 
 /// Text is handed on in pieces of about this many bytes, so that printing needs little memory.
@@ -111,21 +113,41 @@ impl Printer<'_> {
             self.out.quoted(text);
             self.put("\n");
         }
-        self.paragraph(&module.asm, |p, &line| {
-            p.quoted("module asm ", line);
-            p.put("\n");
-        });
+        self.paragraph(&module.asm, Self::asm_block);
         self.paragraph(numbering.unnamed_structs.iter().chain(&numbering.named_structs), |p, &ty| {
             p.type_definition(ty)
         });
         for &name in &numbering.comdats {
             self.identifier("\n$", name);
             self.put(" = comdat ");
-            self.put(module.comdat(name).map_or("any", |kind| kind.keyword()));
+            self.put(match module.comdat(name).unwrap_or(ComdatKind::Any) {
+                ComdatKind::NoDeduplicate if !self.has(Feature::NoDeduplicate) => "noduplicates",
+                kind => kind.keyword(),
+            });
             self.put("\n");
         }
         for globals in [&numbering.variables, &numbering.aliases, &numbering.ifuncs] {
             self.paragraph(globals, |p, &global| p.global_definition(global));
+        }
+    }
+
+    fn asm_block(&mut self, block: &AsmBlock) {
+        let is_block = self.has(Feature::AsmBlocks);
+        if is_block {
+            self.put("module asm");
+            let mut separator = "(";
+            for (name, value) in block.properties() {
+                self.put(std::mem::replace(&mut separator, ", "));
+                self.put(name);
+                self.put(": ");
+                self.out.quoted(value);
+            }
+            self.put(if separator == "(" { "\n" } else { ")\n" });
+        }
+        for line in block.text.strip_suffix(b"\n").unwrap_or(&block.text).split(|&byte| byte == b'\n') {
+            self.put(if is_block { "    " } else { "module asm " });
+            self.out.quoted(line);
+            self.put("\n");
         }
     }
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::locals::Locals;
 use super::numbering::Numbering;
 use super::text::{Memo, Text};
+use crate::dialect::Feature;
 use crate::handle::{Attachments, AttrSet, Func, Name, Type};
 use crate::module::Module;
 use crate::value::Const;
@@ -37,6 +38,12 @@ impl<'a> Printer<'a> {
             attachment_lists: Memo::default(),
             attr_comments: Memo::default(),
         }
+    }
+
+    /// Whether the module's LLVM reads `feature`.
+    #[inline]
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.module.dialect.has(feature)
     }
 
     #[inline(always)]

@@ -28,6 +28,7 @@ impl Printer<'_> {
             TypeKind::X86Mmx => self.put("x86_mmx"),
             TypeKind::X86Amx => self.put("x86_amx"),
             TypeKind::Int(width) => self.numbered("i", *width, ""),
+            TypeKind::Byte(width) => self.numbered("b", *width, ""),
             TypeKind::Float(kind) => self.put(kind.keyword()),
             &TypeKind::Ptr { space, pointee } => {
                 match pointee {

@@ -41,7 +41,8 @@ impl Module {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn extract(&self, roots: impl IntoIterator<Item = Global>) -> Module {
-        let (mut to, mut map) = self.copy_globals(self.reachable_globals(roots), self.dialect);
+        let (mut to, mut map) = (self.empty_like(self.dialect), Remap::default());
+        self.copy_globals(self.reachable_globals(roots), &mut to, &mut map);
         self.extract_named_metadata(&mut to, &mut map);
         map.finish(&mut to);
         to
@@ -49,39 +50,44 @@ impl Module {
 
     /// A copy of the whole module in which every pointer is `ptr`.
     pub(crate) fn with_opaque_pointers(&self) -> Module {
-        let dialect = Dialect { typed_pointers: false, ..self.dialect };
-        let (mut to, mut map) = self.copy_globals(self.globals().collect(), dialect);
-        for (name, nodes) in self.all_named_metadata() {
-            *to.named_metadata_mut(self.bytes(name)) =
-                nodes.iter().map(|&node| map.between(self, &to).node(node)).collect();
-        }
-        map.finish(&mut to);
+        let mut to = self.empty_like(Dialect { typed_pointers: false, ..self.dialect });
+        self.copy_into(&mut to, Remap::default());
         to
     }
 
-    /// A module with `globals`, which mention no others, and the map that has yet to be finished.
-    fn copy_globals(&self, globals: Vec<Global>, dialect: Dialect) -> (Module, Remap) {
-        let (mut to, mut map) = (self.empty_like(dialect), Remap::default());
+    /// Copies the whole module into an empty one, with the types that `map` has in place of its own.
+    pub(crate) fn copy_into(&self, to: &mut Module, mut map: Remap) {
+        self.copy_globals(self.globals().collect(), to, &mut map);
+        for (name, nodes) in self.all_named_metadata() {
+            *to.named_metadata_mut(self.bytes(name)) =
+                nodes.iter().map(|&node| map.between(self, to).node(node)).collect();
+        }
+        map.finish(to);
+    }
+
+    /// Copies `globals`, which mention no others. The map has yet to be finished.
+    fn copy_globals(&self, globals: Vec<Global>, to: &mut Module, map: &mut Remap) {
         let mut copies = Vec::new();
         for global in globals {
-            let header = map.between(self, &to).global_header(&self[global]);
+            let header = map.between(self, to).global_header(&self[global]);
             let kind = self[global].symbol.comdat.and_then(|comdat| self.comdat(comdat));
             if let Some((comdat, kind)) = header.symbol.comdat.zip(kind) {
                 to.set_comdat(comdat, kind);
             }
             let copy = to.add_global(header);
-            map.map_global(global, copy);
+            // Where pointers become typed, users expect an `i8*`.
+            let expected = map.between(self, to).ty(self.const_type(global.into()));
+            map.map_global(global, to.const_pointer_cast(copy.into(), expected));
             copies.push((global, copy));
         }
         for (global, copy) in copies {
             let mut data = to[copy].clone();
-            map.between(self, &to).global_contents(&mut data);
+            map.between(self, to).global_contents(&mut data);
             to[copy] = data;
-            if let Some((body, copy)) = map.between(self, &to).body_of(global).zip(to.as_func(copy)) {
+            if let Some((body, copy)) = map.between(self, to).body_of(global).zip(to.as_func(copy)) {
                 to.set_body(copy, body);
             }
         }
-        (to, map)
     }
 
     fn extract_named_metadata(&self, to: &mut Module, map: &mut Remap) {

@@ -4,12 +4,13 @@ use smallvec::SmallVec;
 
 use super::Remapper;
 use crate::attr::Attr;
+use crate::body::Body;
 use crate::constant::{ConstData, ConstKind};
 use crate::handle::{AttrList, AttrSet, Name, Type};
 use crate::module::Module;
 use crate::op::{CastOp, Op};
 use crate::types::{StructBody, TypeKind};
-use crate::value::Const;
+use crate::value::{Const, Value};
 
 impl Remapper<'_> {
     /// Maps a name.
@@ -22,7 +23,7 @@ impl Remapper<'_> {
     }
 
     /// Maps a type. A named struct is copied, and gets a number if its name is taken. Pointers take the style of the
-    /// module that is mapped into, which may be opaque if the other is typed.
+    /// module that is mapped into; if only that is typed, they point to `i8`.
     pub fn ty(&mut self, ty: Type) -> Type {
         if !self.crosses_modules() {
             return ty;
@@ -33,7 +34,9 @@ impl Remapper<'_> {
                 continue;
             }
             let kind = self.from.ty(next);
-            if let (&TypeKind::Ptr { space, .. }, false) = (kind, self.to.dialect.typed_pointers) {
+            if let &TypeKind::Ptr { space, pointee } = kind
+                && (pointee.is_none() || !self.to.dialect.typed_pointers)
+            {
                 self.map.types.insert(next, self.to.pointer_to(Type::I8, space));
                 continue;
             }
@@ -155,7 +158,7 @@ impl Remapper<'_> {
             ConstKind::Global(_) => return None,
             // A global of another type is cast back for its users, and casts must not pile up.
             ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::Bitcast) && self.to.is_pointer(ty) => {
-                return Some(self.to.const_pointer_cast(without_bitcast(self.to, expr.operands[0]), ty));
+                return Some(self.to.const_pointer_cast(self.to.without_bitcast(expr.operands[0]), ty));
             }
             ConstKind::Expr(expr) => expr.op = self.op(expr.op),
             ConstKind::BlockAddress(func, key) => {
@@ -166,13 +169,31 @@ impl Remapper<'_> {
             ConstKind::Asm(asm) => (asm.text, asm.constraints) = (self.name(asm.text), self.name(asm.constraints)),
             _ => {}
         }
-        Some(self.to.intern_const(ty, kind))
+        let gains_pointees = self.to.dialect.typed_pointers && !self.from.dialect.typed_pointers;
+        Some(if gains_pointees { with_pointees(self.to, ty, kind) } else { self.to.intern_const(ty, kind) })
     }
 }
 
-pub(super) fn without_bitcast(module: &Module, pointer: Const) -> Const {
-    match &module.constant(pointer).kind {
-        ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::Bitcast) => expr.operands[0],
-        _ => pointer,
-    }
+/// Interns a constant that was made of opaque pointers, with the casts that typed ones need around it and inside.
+fn with_pointees(module: &Module, ty: Type, mut kind: ConstKind) -> Const {
+    let own_type = match &mut kind {
+        ConstKind::DsoLocalEquivalent(target) | ConstKind::NoCfi(target) => {
+            *target = module.without_bitcast(*target);
+            Some(module.const_type(*target))
+        }
+        ConstKind::Expr(expr) => match expr.op {
+            Op::Gep(source) => {
+                let base = module.const_type(expr.operands[0]);
+                let pointer = module.pointer_to(source, module.address_space(module.scalar_type(base)).unwrap_or(0));
+                expr.operands[0] = module
+                    .const_pointer_cast(module.without_bitcast(expr.operands[0]), module.shaped_like(base, pointer));
+                let operands: SmallVec<[Value; 4]> = expr.operands.iter().map(|&operand| operand.into()).collect();
+                module.gep_type(source, &operands, |operand| module.type_of(&Body::default(), operand))
+            }
+            _ => None,
+        },
+        _ => None,
+    };
+    let constant = module.intern_const(own_type.unwrap_or(ty), kind);
+    if own_type.is_some() { module.const_pointer_cast(constant, ty) } else { constant }
 }

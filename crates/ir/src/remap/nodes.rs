@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Remapper;
-use super::interned::without_bitcast;
 use crate::handle::{Attachments, Node};
 use crate::metadata::{Attachment, NodeData};
 use crate::value::{Metadata, MetadataKind};
@@ -80,7 +79,7 @@ impl Remapper<'_> {
             MetadataKind::WideNumber(number) => Metadata::wide_number(self.constant(number)),
             // Metadata has no type to keep up, so what named a global goes on naming one.
             MetadataKind::Const(global) if global.as_global().is_some() => {
-                without_bitcast(self.to, self.try_constant(global)?).into()
+                self.to.without_bitcast(self.try_constant(global)?).into()
             }
             MetadataKind::Const(constant) => self.try_constant(constant)?.into(),
         })

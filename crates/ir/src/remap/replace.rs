@@ -21,7 +21,7 @@ impl Module {
         self.replace_constants(map);
     }
 
-    pub(super) fn replace_constants(&mut self, mut map: Remap) {
+    pub(crate) fn replace_constants(&mut self, mut map: Remap) {
         for func in self.functions().collect::<Vec<Func>>() {
             self.edit_body(func, |module, body| {
                 let mut mapper = map.within(module);

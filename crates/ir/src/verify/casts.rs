@@ -1,7 +1,8 @@
 //! Conversions.
 //!
 //! - Each goes from one class of type to another, lane by lane; truncations narrow and extensions widen.
-//! - `bitcast` keeps the size, takes no aggregates, and turns pointers only into pointers of the same address space.
+//! - `bitcast` keeps the size, takes no aggregates, and turns pointers only into bytes or pointers of the same
+//!   address space.
 //! - `addrspacecast` changes the address space, and `ptrtoaddr` gives an integer as wide as an address.
 
 use super::Verdict;
@@ -55,7 +56,7 @@ type Lanes<'a> = (&'a TypeKind, (u32, bool));
 fn keeps_bits(from: Lanes<'_>, to: Lanes<'_>) -> bool {
     let size = |(lane, (len, scalable)): Lanes<'_>| {
         let bits = match lane {
-            Int(width) => *width,
+            Int(width) | TypeKind::Byte(width) => *width,
             Float(kind) => kind.bits(),
             TypeKind::X86Mmx => 64,
             TypeKind::X86Amx => 8192,
@@ -65,6 +66,7 @@ fn keeps_bits(from: Lanes<'_>, to: Lanes<'_>) -> bool {
     };
     match (from.0, to.0) {
         (Ptr { space, .. }, Ptr { space: other, .. }) => space == other && from.1 == to.1,
+        (Ptr { .. }, TypeKind::Byte(_)) | (TypeKind::Byte(_), Ptr { .. }) => true,
         // LLVM compares sizes here, and gives these none.
         (TypeKind::Target(_), TypeKind::Target(_)) => true,
         _ => size(from).is_some() && size(from) == size(to),

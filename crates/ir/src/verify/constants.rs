@@ -56,6 +56,7 @@ impl Verifier<'_> {
         let module = self.module;
         let fits = match kind {
             ConstKind::Int(int) => module.int_width(ty) == Some(int.width()),
+            ConstKind::Byte(bits) => *module.ty(ty) == TypeKind::Byte(bits.width()),
             ConstKind::Float(float) => module.float_kind(ty) == Some(float.kind()),
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => {
                 ty == Type::TOKEN || TypeClass::Data.contains(module, ty)

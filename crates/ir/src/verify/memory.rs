@@ -11,7 +11,7 @@ use super::types::{TypeClass, expect_pointer_to, expect_type};
 use super::{Fault, Verdict};
 use crate::handle::Type;
 use crate::op::Ordering::{self, AcqRel, Acquire, Monotonic, Release, Unordered};
-use crate::op::{Access, RmwOp};
+use crate::op::{Access, Flags, RmwOp};
 
 impl Operation<'_> {
     pub(super) fn check_alloca(&self, allocated: Type) -> Verdict {
@@ -59,6 +59,7 @@ impl Operation<'_> {
             RmwOp::Xchg if self.module.float_kind(operand).is_some() => TypeClass::Floats,
             RmwOp::Xchg => TypeClass::IntOrPointer,
             _ if op.is_float() => TypeClass::Floats,
+            _ if self.flags.contains(Flags::ELEMENTWISE) => TypeClass::Ints,
             _ => TypeClass::Int,
         };
         self.check_update(access, operand, class)?;

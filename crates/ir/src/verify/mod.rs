@@ -75,6 +75,19 @@ impl Module {
         finding::describe(self, verifier.faults, |func| self.body(func))
     }
 
+    /// Checks a module that has just been read, as LLVM's tools do. If only its debug info is invalid, that is
+    /// stripped, and what was wrong with it is returned.
+    pub fn verify_or_strip_debug_info(&mut self) -> Result<Option<VerifyErrors>, VerifyErrors> {
+        match self.verify() {
+            Err(errors) if errors.is_only_debug_info() => {
+                self.strip_debug_info();
+                // Code may have used the result of a malformed debug call.
+                self.verify().map(|()| Some(errors))
+            }
+            verdict => verdict.map(|()| None),
+        }
+    }
+
     /// Checks the header of `func`, and `body` as its body, which may be lent out.
     pub fn verify_function(&self, func: Func, body: &Body) -> Result<(), VerifyErrors> {
         let mut verifier = Verifier::new(self);

@@ -189,7 +189,8 @@ impl Operation<'_> {
                 fast_math() | tail.unwrap_or_default()
             }
             Op::Alloca { .. } => Flags::INALLOCA | Flags::SWIFTERROR,
-            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) => Flags::VOLATILE,
+            Op::Load(_) | Op::Store(_) => Flags::VOLATILE,
+            Op::AtomicRmw(..) => Flags::VOLATILE | Flags::ELEMENTWISE,
             Op::CmpXchg(..) => Flags::VOLATILE | Flags::WEAK,
             _ => Flags::empty(),
         };

@@ -1,7 +1,7 @@
 //! Types themselves, and the classes of type that the other rules ask for.
 //!
 //! - An integer has 1 to 2²³ bits, and a vector at least one lane.
-//! - Lanes are integers, floats, pointers or target types.
+//! - Lanes are integers, bytes, floats, pointers or target types.
 //! - Elements and fields can be stored: they are not `void`, `label`, `metadata`, `token` or functions.
 //! - A typed pointer does not point to `void`, `label`, `metadata` or `token`.
 //! - A function takes values, and returns a value other than a label or metadata, or `void`.
@@ -70,7 +70,7 @@ impl TypeClass {
             Self::Pointers => matches!(lane(), Ptr { .. }),
             Self::IntOrPointer => matches!(kind, Int(_) | Ptr { .. }),
             Self::IntsOrPointers => matches!(lane(), Int(_) | Ptr { .. }),
-            Self::Primitive => matches!(lane(), Int(_) | Float(_) | Ptr { .. }),
+            Self::Primitive => matches!(lane(), Int(_) | TypeKind::Byte(_) | Float(_) | Ptr { .. }),
             Self::Vector => matches!(kind, TypeKind::Vector { .. }),
             Self::Array => matches!(kind, TypeKind::Array { .. }),
             Self::Function => matches!(kind, TypeKind::Function(_)),
@@ -153,7 +153,7 @@ impl Verifier<'_> {
 fn check_parts(module: &Module, outer: Type) -> Verdict {
     let kind = module.ty(outer);
     let has_valid_size = match *kind {
-        TypeKind::Int(width) => (1..=MAX_INT_WIDTH).contains(&width),
+        TypeKind::Int(width) | TypeKind::Byte(width) => (1..=MAX_INT_WIDTH).contains(&width),
         TypeKind::Vector { len, .. } => len > 0,
         _ => true,
     };
@@ -162,7 +162,14 @@ fn check_parts(module: &Module, outer: Type) -> Verdict {
         let (is_data, inner) = (TypeClass::Data.contains(module, part), module.ty(part));
         let fits = match kind {
             TypeKind::Vector { .. } => {
-                matches!(inner, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Ptr { .. } | TypeKind::Target(_))
+                matches!(
+                    inner,
+                    TypeKind::Int(_)
+                        | TypeKind::Byte(_)
+                        | TypeKind::Float(_)
+                        | TypeKind::Ptr { .. }
+                        | TypeKind::Target(_)
+                )
             }
             TypeKind::Array { .. } => is_data && *inner != TypeKind::X86Amx,
             TypeKind::Ptr { .. } => is_data || matches!(inner, TypeKind::Function(_)),

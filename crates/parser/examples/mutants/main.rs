@@ -12,9 +12,9 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
 use clap::Parser;
-use sinter_ir::Dialect;
 
 use mutate::{Mutant, Random};
+use sinter_ir::Dialect;
 
 #[derive(Parser)]
 struct Options {
@@ -38,6 +38,9 @@ struct Original {
     text: String,
 }
 
+/// The newest LLVM whose `llvm-as` is installed.
+const NEWEST_ORACLE: u8 = 22;
+
 /// Why a text is rejected, if it is.
 type Verdict = Result<(), String>;
 
@@ -45,7 +48,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let options = Options::parse();
     let originals = read_index(&options)?;
     let mut random = Random(options.seed);
-    let newest = Dialect::NEWEST.to_string();
+    let newest = NEWEST_ORACLE.to_string();
     let (mut invalid, mut missed, mut refused, mut same_as_own) = (0, 0, 0, 0);
     for number in 0..options.count {
         let (original, mutant) = next_mutant(&originals, &mut random).ok_or("the files have nothing to change")?;
@@ -99,7 +102,12 @@ fn next_mutant<'a>(originals: &'a [Original], random: &mut Random) -> Option<(&'
 }
 
 fn judge(text: &str) -> Verdict {
-    sinter_parser::parse_verified(text, &Default::default()).map(drop).map_err(|error| error.to_string())
+    let read = sinter_parser::parse_verified(text, &Default::default()).map_err(|error| error.to_string())?;
+    // No oracle reads what only the oldest or a newer LLVM does.
+    match read.module.dialect.version {
+        Dialect::OLDEST..=NEWEST_ORACLE => Ok(()),
+        version => Err(format!("this is the text of LLVM {version}")),
+    }
 }
 
 fn judge_with_llvm(text: &str, version: &str) -> Result<Verdict, Box<dyn Error>> {

@@ -64,9 +64,9 @@ impl Content {
             (Subprogram, "type") => Self::new(&[SubroutineType], "a `DISubroutineType`"),
             (Subprogram, "unit") => Self::new(&[CompileUnit], "a `DICompileUnit`"),
             (Subprogram, "declaration") => Self::new(&[Subprogram], "a `DISubprogram`"),
-            (Subprogram, "retainedNodes") => {
-                TYPE.or(&[LocalVariable, Label, ImportedEntity], "").listed("a list of local entities")
-            }
+            (Subprogram, "retainedNodes") => TYPE
+                .or(&[LocalVariable, Label, ImportedEntity, GlobalVariableExpression], "")
+                .listed("a list of local entities"),
             (Macro | MacroFile, "type") => return None,
             (_, "type" | "baseType" | "containingType" | "vtableHolder") => TYPE,
             (_, "types" | "thrownTypes") => TYPE.listed("a list of types"),

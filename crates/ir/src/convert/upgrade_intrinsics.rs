@@ -2,16 +2,53 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::attr::{Attr, AttrKind};
 use crate::body::Body;
 use crate::conv::CallingConv;
+use crate::dialect::Feature;
 use crate::handle::{AttrList, Func, Global, Inst, Type};
 use crate::intrinsic::Intrinsic;
 use crate::module::Module;
 use crate::op::{Call, CastOp, Op};
 use crate::value::Value;
 
-/// The first LLVM whose lifetime markers have no size.
-const UNSIZED_LIFETIMES_SINCE: u8 = 22;
+impl Module {
+    /// Upgrades `llvm.memcpy` and its kin from the form of LLVM 6 and before, which has the alignment as an argument.
+    #[doc(hidden)]
+    pub fn upgrade_memory_intrinsics(&mut self) {
+        let is_old = |&func: &Func| {
+            matches!(self.intrinsic(func), Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset))
+                && matches!(*self.signature(func).params, [_, _, _, Type::I32, Type::I1])
+        };
+        for old in self.functions().filter(is_old).collect::<Vec<Func>>() {
+            let (name, params, sets) =
+                (self.global_name(old).to_vec(), &self.signature(old).params, self.attr_sets(self.function(old).attrs));
+            let ty = self.function_type(Type::VOID, &[params[0], params[1], params[2], Type::I1]);
+            let attrs = self.attr_list(sets.function(), sets.result(), &[sets.param(0), sets.param(1)]);
+            self.rename_global(old, None);
+            let new = self.add_function(name, ty, CallingConv::C, attrs);
+            for func in self.functions().collect::<Vec<Func>>() {
+                self.edit_body(func, |module, body| {
+                    let calls = body.insts().filter(|&inst| module.called_function(body, inst) == Some(old));
+                    calls.collect::<Vec<Inst>>().into_iter().for_each(|inst| move_alignment(module, body, inst, new));
+                });
+            }
+            self.remove_global(old);
+        }
+    }
+}
+
+fn move_alignment(module: &Module, body: &mut Body, inst: Inst, successor: Func) {
+    let (Op::Call(call), &[to, from, len, align, volatile]) = (body[inst].op, body.arguments(inst)) else { return };
+    let (sets, align) = (module.attr_sets(call.attrs), module.as_u64(align).filter(|&bytes| bytes > 0));
+    let aligned = [to, from].into_iter().enumerate().map(|(position, argument)| {
+        let align = align.filter(|_| module.is_pointer(module.type_of(body, argument)));
+        module.add_attrs(sets.param(position), align.map(|bytes| Attr::Bytes(AttrKind::Align, bytes)))
+    });
+    let attrs = module.attr_list(sets.function(), sets.result(), &aligned.collect::<Vec<_>>());
+    body[inst].op = Op::Call(Call::new(module[successor].value_type(), call.conv, attrs));
+    body.set_operands(inst, &[to, from, len, volatile, successor.into()]);
+}
 
 /// Replaces the outdated declarations among `globals`, which are also all that call them.
 pub(super) fn upgrade(module: &mut Module, globals: &[Global]) {
@@ -57,7 +94,7 @@ fn current_form(module: &Module, func: Func) -> Option<(String, Type, AttrList)>
         (module.intrinsic(func).filter(|_| !module.dialect.typed_pointers)?, module.function(func).attrs);
     if let (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, &[_, object]) =
         (intrinsic, &*module.signature(func).params)
-        && module.dialect.version >= UNSIZED_LIFETIMES_SINCE
+        && module.dialect.has(Feature::UnsizedLifetimes)
     {
         let name = format!("llvm.{intrinsic}.p{}", module.address_space(object)?);
         return Some((name, module.function_type(Type::VOID, &[object]), without_first_param(module, attrs)));
@@ -72,7 +109,7 @@ fn current_form(module: &Module, func: Func) -> Option<(String, Type, AttrList)>
 }
 
 /// `p1` for `p1i8`, and `v4p0` for `v4p0f32`.
-fn without_pointee(overload: &str) -> &str {
+pub(super) fn without_pointee(overload: &str) -> &str {
     fn after_number(text: &str, letter: char) -> Option<&str> {
         let number = text.strip_prefix(letter).filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))?;
         Some(number.trim_start_matches(|digit: char| digit.is_ascii_digit()))

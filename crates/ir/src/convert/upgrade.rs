@@ -1,31 +1,31 @@
 //! Respelling globals that were written for an older dialect than their module now has.
 //!
-//! Memory and capture attributes and debug instructions get the new spelling, and constant expressions that LLVM has
+//! Attributes and debug instructions get the new spelling, and constant expressions that LLVM has
 //! retired become instructions.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::error::LinkWarning;
-use super::intrinsics;
-use crate::attr::AttrKind;
+use super::{attrs, upgrade_intrinsics};
 use crate::body::{Body, InstData, Position};
 use crate::constant::{ConstKind, InRange};
 use crate::di::{Kind, dw};
-use crate::handle::{AttrList, AttrSet, Global, Handle, Inst, Node};
+use crate::dialect::Feature;
+use crate::handle::{Global, Handle, Inst, Node};
 use crate::module::Module;
-use crate::op::{BinaryOp, CastOp, DebugOp, Op};
+use crate::op::{DebugOp, Op};
 use crate::remap::Remap;
 use crate::value::{Const, Value};
 
-/// The first LLVM whose `inrange` counts bytes.
-const BYTE_RANGES_SINCE: u8 = 19;
-/// The first LLVM that has `DW_CC_LLVM_DeviceKernel`.
-const DEVICE_KERNEL_SINCE: u8 = 21;
+/// A global with a retired constant expression that cannot become an instruction.
+pub(crate) struct Stuck {
+    pub(crate) global: Global,
+    pub(crate) operation: &'static str,
+}
 
-pub(super) fn respell(module: &mut Module, globals: &[Global], warnings: &mut Vec<LinkWarning>) {
-    let mut lists = FxHashMap::default();
-    let mut current = |module: &Module, list| *lists.entry(list).or_insert_with(|| current_attrs(module, list));
+pub(crate) fn respell(module: &mut Module, globals: &[Global]) -> Vec<Stuck> {
+    let (mut lists, mut all_stuck) = (FxHashMap::default(), Vec::new());
+    let mut current = |module: &Module, list| *lists.entry(list).or_insert_with(|| attrs::upgraded(module, list));
     for &global in globals {
         let mut data = module[global].clone();
         data.kind.operands_mut().for_each(|operand| *operand = without_old_ranges(module, *operand));
@@ -47,20 +47,18 @@ pub(super) fn respell(module: &mut Module, globals: &[Global], warnings: &mut Ve
                 }
             });
         }
-        if let Some(op) = stuck {
-            let (symbol, version) = (module.speller().global(global), module.dialect.version);
-            warnings.push(LinkWarning::RetiredConstant { symbol, operation: op.keyword(), version });
-        }
+        all_stuck.extend(stuck.map(|op| Stuck { global, operation: op.keyword() }));
     }
-    intrinsics::upgrade(module, globals);
+    upgrade_intrinsics::upgrade(module, globals);
     rename_kernel_convention(module);
+    all_stuck
 }
 
 /// No LLVM reads both the old and the new name that debug info has for the convention of kernels.
 fn rename_kernel_convention(module: &mut Module) {
     const FIELD: usize = Kind::SubroutineType.field_index("cc").expect("a subroutine type has a convention");
     let [old, new] = [dw::DW_CC_LLVM_OpenCLKernel, dw::DW_CC_LLVM_DeviceKernel].map(|is| module.md_number(is.into()));
-    let bound = if module.dialect.version >= DEVICE_KERNEL_SINCE { module.node_bound() } else { 0 };
+    let bound = if module.dialect.has(Feature::DeviceKernelConvention) { module.node_bound() } else { 0 };
     for node in (0..bound).map(Node::from_index) {
         if module.node(node).is(Kind::SubroutineType) && module.node(node).operand(FIELD) == Some(old) {
             let mut data = module.node(node).clone();
@@ -68,26 +66,6 @@ fn rename_kernel_convention(module: &mut Module) {
             module.set_node(node, data);
         }
     }
-}
-
-fn current_attrs(module: &Module, list: AttrList) -> AttrList {
-    use AttrKind::{
-        ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly, Memory, ReadNone, ReadOnly, WriteOnly,
-    };
-    let old_words = [ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly];
-    let (sets, stated) = (module.attr_sets(list), module.function_attrs(list));
-    let mut function = sets.function();
-    if module.dialect.version >= Memory.since() && old_words.iter().any(|&word| stated.has(word)) {
-        let others = stated.iter().filter(|attr| !old_words.contains(&attr.kind()));
-        function = module.attr_set(others.chain(module.memory_attrs(stated.memory_effects())));
-    }
-    let param = |&set: &AttrSet| {
-        let attrs = module.attrs(set).iter();
-        module.attr_set(
-            attrs.map(|attr| if attr.kind() == AttrKind::NoCapture { module.never_captured_attr() } else { attr }),
-        )
-    };
-    module.attr_list(function, sets.result(), &sets.params().iter().map(param).collect::<SmallVec<[_; 8]>>())
 }
 
 /// LLVM refuses a module that has both calls to `llvm.dbg.*` and records.
@@ -116,7 +94,7 @@ fn parts(module: &Module, constant: Const) -> impl Iterator<Item = Const> {
 /// An `inrange` is only a promise, so one in a spelling that the dialect has lost can go.
 fn without_old_ranges(module: &Module, constant: Const) -> Const {
     let mut map = Remap::default();
-    for part in parts(module, constant).filter(|_| module.dialect.version >= BYTE_RANGES_SINCE) {
+    for part in parts(module, constant).filter(|_| !module.dialect.has(Feature::IndexRanges)) {
         if let ConstKind::Expr(expr) = &module.constant(part).kind
             && let Some(InRange::Operand(_)) = expr.in_range
         {
@@ -124,23 +102,6 @@ fn without_old_ranges(module: &Module, constant: Const) -> Const {
         }
     }
     map.within(module).constant(constant)
-}
-
-/// The first LLVM that has no constant expression for `op`.
-fn retired_in(op: Op) -> Option<u8> {
-    use BinaryOp::{AShr, And, LShr, Mul, Or, Shl};
-    use CastOp::{FpExt, FpToSi, FpToUi, FpTrunc, SExt, SiToFp, UiToFp, ZExt};
-    Some(match op {
-        Op::ExtractValue(_) | Op::InsertValue(_) => 15,
-        Op::Binary(op) if op.is_float() || op.can_trap() => 15,
-        Op::FNeg => 16,
-        Op::Select => 17,
-        Op::Binary(And | Or | LShr | AShr) => 18,
-        Op::Cast(ZExt | SExt | FpTrunc | FpExt | FpToUi | FpToSi | UiToFp | SiToFp) => 18,
-        Op::ICmp(_) | Op::FCmp(_) | Op::Binary(Shl) => 19,
-        Op::Binary(Mul) => 21,
-        _ => return None,
-    })
 }
 
 fn ops(module: &Module, constant: Const) -> impl Iterator<Item = Op> {
@@ -151,7 +112,8 @@ fn ops(module: &Module, constant: Const) -> impl Iterator<Item = Op> {
 }
 
 fn retired_op(module: &Module, constant: Const) -> Option<Op> {
-    ops(module, constant).find(|&op| retired_in(op).is_some_and(|version| module.dialect.version >= version))
+    ops(module, constant)
+        .find(|&op| Feature::of_constant_op(&op).is_some_and(|feature| feature.is_retired_in(module.dialect.version)))
 }
 
 /// Makes instructions, which join `pending`, of the operands that hold a retired expression. Returns one that stays.
