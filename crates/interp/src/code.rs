@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 
 use crate::error::{AccessKind, Fault};
 use crate::lane::Lane;
-use crate::object::Sharing;
 use crate::real::Real;
+use crate::sharing::Sharing;
 
 /// A register, counted from the start of its frame.
 pub(crate) type Slot = u32;

@@ -6,9 +6,11 @@ use sinter_gpu::Plan;
 use sinter_gpu::plan::{Buffer, Init};
 use sinter_ir::Module;
 
-use crate::contraction::{Freedom, Joins};
+use crate::contraction::Joins;
 use crate::error::{Location, RunError};
-use crate::interpreter::{Interpreter, Observation, Options};
+use crate::freedom::Freedom;
+use crate::interpreter::{Interpreter, Observation};
+use crate::options::Options;
 use crate::outcome::Difference;
 
 /// How many times the plans are run again with other contents, at most.

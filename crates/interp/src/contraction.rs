@@ -17,35 +17,12 @@ use sinter_ir::{BinaryOp, Flags, Func, Module};
 
 use crate::attributes::function_attribute;
 use crate::code::Pc;
+use crate::freedom::Freedom;
 use crate::lane::{Lane, mask};
 use crate::real::Real;
 
 /// The most joins that are remembered. Of more, an even sample is kept.
 const MAX_JOINS: usize = 1 << 20;
-
-bitflags::bitflags! {
-    /// What a compiler may do with the operation that made a value. If it is empty, nothing is known.
-    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-    pub(crate) struct Freedom: u8 {
-        /// It may do nothing but what the other flags say.
-        const KNOWN = 1;
-        /// It is a product that lost digits in rounding, and may be contracted with a sum.
-        const CONTRACT = 1 << 1;
-        /// It is a sum that may be reassociated with another.
-        const REORDER_SUM = 1 << 2;
-        /// It is a product or quotient that may be reassociated with another.
-        const REORDER_PRODUCT = 1 << 3;
-    }
-}
-
-impl Freedom {
-    /// That of a value whose rounding is final.
-    pub(crate) const FIXED: Self = Self::KNOWN;
-
-    fn when(self, condition: bool) -> Self {
-        if condition { self } else { Self::empty() }
-    }
-}
 
 /// A float instruction of the program, as it is being run.
 pub(crate) struct Operation {

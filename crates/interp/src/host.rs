@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::error::{AccessKind, Fault, RunError};
 use crate::lane::Lane;
 use crate::memory::{Memory, Site};
-use crate::object::{Role, Sharing};
+use crate::object::Role;
+use crate::sharing::Sharing;
 use crate::value::{Pointer, Val};
 
 pub(crate) type External<'a> = Box<dyn FnMut(&mut Host<'_>, &[Val]) -> Result<Val, Box<dyn std::error::Error>> + 'a>;

@@ -13,30 +13,12 @@ use crate::lane::Lane;
 use crate::launch::{self, Buffers};
 use crate::machine::Machine;
 use crate::memory::{Memory, Site};
-use crate::object::{Role, Sharing};
+use crate::object::Role;
+use crate::options::Options;
 use crate::outcome::{Contents, Outcome};
 use crate::shape::lane_count;
+use crate::sharing::Sharing;
 use crate::value::Val;
-
-/// What an [`Interpreter`] checks, and when it gives up.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Options {
-    /// Whether launches are checked for data races.
-    pub detect_races: bool,
-    /// The most steps for one call or one plan. A scalar instruction takes about one.
-    pub step_limit: u64,
-    /// The most bytes for buffers, variables, stacks and the history that finds races.
-    pub memory_limit: u64,
-    /// The size of a sub-group where a SPIR kernel requires none: a power of two, up to 128.
-    pub sub_group_size: u64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { detect_races: true, step_limit: 4_000_000_000, memory_limit: 2 << 30, sub_group_size: 16 }
-    }
-}
 
 /// What a run shows to [`compare`](crate::compare()).
 pub(crate) struct Observation {

@@ -2,8 +2,8 @@
 
 use sinter_ir::Int;
 
-use crate::contraction::Freedom;
 use crate::error::{Fault, Result};
+use crate::freedom::Freedom;
 
 /// Which object a pointer was derived from; see [`Memory`](crate::memory::Memory). The top bit is never set.
 pub(crate) type Origin = u32;

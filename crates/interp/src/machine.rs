@@ -6,14 +6,16 @@ use sinter_ir::{Func, Int, Module, Type};
 use smallvec::SmallVec;
 
 use crate::code::{Advance, Apply, CallSite, Pc, Program, Routine, Slot, Step, Transfer};
-use crate::contraction::{Freedom, Joins, Operation};
+use crate::contraction::{Joins, Operation};
 use crate::error::{AccessKind, Fault, Result, RunError, unsupported};
+use crate::freedom::Freedom;
 use crate::host::{Externals, Host};
 use crate::lane::{Lane, NOWHERE, limb_widths, mask, signed};
 use crate::memory::{Memory, Site};
-use crate::object::{Role, Sharing};
+use crate::object::Role;
 use crate::scalar;
 use crate::shape::{lane_count, lane_widths};
+use crate::sharing::Sharing;
 use crate::thread::{Frame, Thread};
 use crate::value::Val;
 

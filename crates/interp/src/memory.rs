@@ -12,8 +12,9 @@ use sinter_ir::Module;
 use crate::code::{Pc, Program};
 use crate::error::{AccessKind, Fault, Location, Result, unsupported};
 use crate::lane::{Lane, NOWHERE, Origin};
-use crate::object::{MAX_TURN, Object, Role, Sharing};
+use crate::object::{MAX_TURN, Object, Role};
 use crate::race::{Alarm, Clock, Conflict, Now};
+use crate::sharing::Sharing;
 
 /// An origin is a generation above this many bits of index.
 const INDEX_BITS: u32 = 21;

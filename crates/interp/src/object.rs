@@ -5,10 +5,11 @@ use std::ops::Range;
 use sinter_ir::{Func, Global};
 
 use crate::code::Pc;
-use crate::contraction::Freedom;
+use crate::freedom::Freedom;
 use crate::lane::{Lane, NOWHERE, Origin, mask};
 use crate::outcome::Contents;
 use crate::race::Shadow;
+use crate::sharing::Sharing;
 
 const POISON_TAG: u32 = 1 << 31;
 /// An entry of [`Object::writers`] is a turn above this many bits of freedom.
@@ -27,16 +28,6 @@ pub(crate) enum Role {
     Function(Func),
     /// What the plan or the embedder provides, in words.
     Named(String),
-}
-
-/// Who may reach an object.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Sharing {
-    #[default]
-    Private,
-    Constant,
-    Local,
-    Global,
 }
 
 #[derive(Default)]

@@ -7,7 +7,7 @@
 
 use crate::code::Pc;
 use crate::error::AccessKind;
-use crate::object::Sharing;
+use crate::sharing::Sharing;
 
 bitflags::bitflags! {
     /// The memory that a barrier orders, with the numbers of OpenCL's flags.
@@ -73,7 +73,9 @@ impl Clock {
     /// Makes it the clock of the work-item with this linear local id.
     pub(crate) fn switch_to(&mut self, index: u32, met: &[Fenced]) {
         self.item = self.group_start + index;
-        met.clone_into(&mut self.met);
+        if !(met.is_empty() && self.met.is_empty()) {
+            met.clone_into(&mut self.met);
+        }
     }
 
     fn tick(&mut self) -> Fenced {

@@ -8,7 +8,7 @@ use crate::attributes::function_attribute;
 use crate::code::Step;
 use crate::error::{AccessKind, Result};
 use crate::lower::Lowering;
-use crate::object::Sharing;
+use crate::sharing::Sharing;
 
 /// Lowers a call whose name is what follows `llvm.nvvm.`, and says whether it is known.
 pub(super) fn lower_nvptx(lowering: &mut Lowering<'_>, call: Call<'_>) -> Result<bool> {

@@ -8,8 +8,9 @@ use sinter_ir::{Func, Module, Type};
 use crate::error::{Result, unsupported};
 use crate::lane::{Lane, limb_widths, mask};
 use crate::memory::Memory;
-use crate::object::{Object, Role, Sharing};
+use crate::object::{Object, Role};
 use crate::shape::{lane_count, members, scalar_width};
+use crate::sharing::Sharing;
 
 /// The start of each buffer of a plan.
 pub(crate) type Buffers<'a> = FxHashMap<&'a str, Lane>;

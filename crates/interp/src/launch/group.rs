@@ -30,13 +30,12 @@ struct WorkItem {
 
 struct Wait {
     is_for_sub_group: bool,
-    /// Boxed, since work-items that never wait are moved about far more often than others wait.
-    progress: Box<Progress>,
+    progress: Progress,
 }
 
 impl WorkItem {
     fn progress(&self) -> Option<&Progress> {
-        self.wait.as_ref().map(|wait| &*wait.progress)
+        self.wait.as_ref().map(|wait| &wait.progress)
     }
 
     fn waits_for_sub_group(&self) -> bool {
@@ -104,14 +103,19 @@ impl<'r, 'a, 'e> Scheduler<'r, 'a, 'e> {
         }
         self.machine.memory.clock = self.detects_races.then(|| Clock::new((group * size) as u32 + 1, lanes as u32));
 
+        // Where nobody waits, one work-item's storage serves them all.
+        let mut item = self.spare.pop().unwrap_or_default();
         for first in (0..size).step_by(lanes as usize) {
             let start = self.waiting.len();
             for index in first..size.min(first + lanes) {
-                let item = self.start(index)?;
-                self.advance(item)?;
+                self.start(&mut item, index)?;
+                if self.advance(&mut item)? == Pause::Waiting {
+                    self.waiting.push(std::mem::replace(&mut item, self.spare.pop().unwrap_or_default()));
+                }
             }
             self.run_sub_group(start)?;
         }
+        self.spare.push(item);
         while !self.waiting.is_empty() {
             self.meet_as_work_group()?;
             let mut released = std::mem::take(&mut self.waiting).into_iter().peekable();
@@ -127,31 +131,30 @@ impl<'r, 'a, 'e> Scheduler<'r, 'a, 'e> {
         Ok(())
     }
 
-    fn start(&mut self, index: u64) -> Result<WorkItem, RunError> {
-        let mut item = self.spare.pop().unwrap_or_default();
+    fn start(&mut self, item: &mut WorkItem, index: u64) -> Result<(), RunError> {
         (item.index, item.turn) = (index, self.machine.memory.new_turn());
         item.met.clear();
         let started = self.machine.start(&mut item.thread, self.routine, &self.arguments.lanes);
-        started.map_err(|fault| self.error(fault, &item))?;
-        Ok(item)
+        started.map_err(|fault| self.error(fault, item))
     }
 
-    /// Runs a work-item, unless it waits, and adds it to those that wait unless it finishes.
-    fn advance(&mut self, mut item: WorkItem) -> Result<(), RunError> {
-        let paused = if item.wait.is_some() { Ok(Pause::Waiting) } else { self.take_turn(&mut item) };
-        let paused = paused.map_err(|fault| self.error(fault, &item));
-        if paused == Ok(Pause::Finished) {
+    /// Runs a work-item until it waits or finishes. After a fault it holds nothing any more.
+    fn advance(&mut self, item: &mut WorkItem) -> Result<Pause, RunError> {
+        let pause = self.take_turn(item).map_err(|fault| {
+            self.machine.abandon(&mut item.thread);
+            self.error(fault, item)
+        })?;
+        if pause == Pause::Finished {
             self.finished = Some(Stop { index: item.index, pc: item.thread.pc });
-            self.spare.push(item);
-        } else {
-            self.waiting.push(item);
         }
-        paused.map(drop)
+        Ok(pause)
     }
 
     fn take_turn(&mut self, item: &mut WorkItem) -> Result<Pause> {
         let position = self.position(self.place.position, item.index);
-        self.machine.place = Some(Place { position, item: item.index, ..self.place });
+        if let Some(place) = &mut self.machine.place {
+            (place.position, place.item) = (position, item.index);
+        }
         records::fill_ids(self.machine);
         self.machine.memory.turn = item.turn;
         if let Some(clock) = &mut self.machine.memory.clock {
@@ -164,7 +167,7 @@ impl<'r, 'a, 'e> Scheduler<'r, 'a, 'e> {
                 Scope::WorkGroup => false,
                 Scope::Argument => collectives::is_sub_group_scope(self.argument(item, 0)?)?,
             };
-            item.wait = Some(Wait { is_for_sub_group, progress: item.thread.progress(self.machine.program).into() });
+            item.wait = Some(Wait { is_for_sub_group, progress: item.thread.progress(self.machine.program) });
         }
         Ok(pause)
     }
@@ -172,7 +175,11 @@ impl<'r, 'a, 'e> Scheduler<'r, 'a, 'e> {
     /// Lets those of `waiting[start..]` go on that have been released.
     fn resume_from(&mut self, start: usize) -> Result<(), RunError> {
         let mut items = self.waiting.split_off(start).into_iter();
-        let result = items.try_for_each(|item| self.advance(item));
+        let result = items.try_for_each(|mut item| {
+            let waits = item.wait.is_some() || self.advance(&mut item)? == Pause::Waiting;
+            if waits { &mut self.waiting } else { &mut self.spare }.push(item);
+            Ok(())
+        });
         self.waiting.extend(items);
         result
     }

@@ -16,8 +16,8 @@ pub(crate) use self::arguments::Buffers;
 use self::group::Scheduler;
 use crate::attributes::function_attribute;
 use crate::error::{Result, RunError, unsupported};
-use crate::interpreter::Options;
 use crate::machine::{Machine, Place};
+use crate::options::Options;
 
 /// The largest work-group that is chosen for a launch that names no size.
 const CHOSEN_GROUP: u64 = 64;

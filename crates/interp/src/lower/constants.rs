@@ -8,8 +8,9 @@ use super::{Lowering, Reg};
 use crate::code::Step;
 use crate::error::{Result, unsupported};
 use crate::lane::Lane;
-use crate::object::{Role, Sharing};
+use crate::object::Role;
 use crate::shape::{lane_count, lane_widths};
+use crate::sharing::Sharing;
 
 /// How many aliases may lead to each other, and so how deep lowering them recurses.
 const MAX_ALIASES: u32 = 16;
