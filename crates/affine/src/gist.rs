@@ -1,6 +1,7 @@
 //! Simplifying a formula for the points of a context, outside which it may change.
 
 use crate::formula::{AffineExpr, Formula, IntegerSet, Operation};
+use crate::interval::Interval;
 use crate::solver::Solver;
 
 impl AffineExpr {
@@ -68,5 +69,36 @@ impl IntegerSet {
         } else {
             comparison
         }
+    }
+}
+
+impl AffineExpr {
+    /// An interval that holds its values within `context`. It uses the conjuncts that cancel some of its terms.
+    pub fn bounds_within(&self, context: &IntegerSet) -> Interval {
+        Interval::new(-(-self).most_within(context), self.most_within(context))
+    }
+
+    fn most_within(&self, context: &IntegerSet) -> i128 {
+        // Adding a multiple of what is not negative can only make the sum greater.
+        let mut greater = self.clone();
+        for conjunct in context.conjuncts() {
+            let (slack, is_zero) = match conjunct.formula() {
+                Formula::NonNegative(slack) => (slack, false),
+                Formula::Zero(slack) => (slack, true),
+                _ => continue,
+            };
+            let term = &slack.terms()[0];
+            let factor = -greater.part(|own| own.atom == term.atom).terms().first().map_or(0, |own| own.coefficient)
+                / term.coefficient;
+            let is_small =
+                factor.unsigned_abs().checked_mul(slack.bounds().magnitude()).is_some_and(|size| size < 1 << 110);
+            if is_small && (factor > 0 || (is_zero && factor < 0)) {
+                let candidate = &greater + slack * factor;
+                if candidate.bounds().most < greater.bounds().most {
+                    greater = candidate;
+                }
+            }
+        }
+        greater.bounds().most
     }
 }

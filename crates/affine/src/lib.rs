@@ -18,9 +18,11 @@
 mod formula;
 mod gist;
 mod interval;
+mod invert;
 mod omega;
 mod solver;
 
 pub use formula::{AffineExpr, Atom, Formula, IntegerSet, Named, Operation, Term, Var};
 pub use interval::{Interval, gcd};
+pub use invert::Assignment;
 pub use solver::Solver;

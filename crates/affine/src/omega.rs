@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use crate::interval::gcd;
+use crate::interval::{Interval, gcd};
 
 /// What is known of the solutions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,9 +36,24 @@ struct Projection {
 }
 
 /// The points at which a row is from 0 to `slack`.
+#[derive(Clone, Copy)]
 struct Band<'a> {
     row: &'a [i128],
     slack: i128,
+}
+
+/// A row that follows from a band, and the most that it can be. If that is negative, the band is empty.
+#[derive(Clone)]
+struct Digit {
+    row: Vec<i128>,
+    slack: i128,
+}
+
+impl Digit {
+    /// The equality that a digit without slack is.
+    fn exactly(self) -> Step<Vec<i128>> {
+        if self.slack < 0 { Err(Verdict::Empty) } else { Ok(self.row) }
+    }
 }
 
 const MANY_ROWS: usize = 48;
@@ -70,10 +85,20 @@ impl System {
             spend(budget, 1 + self.rows().len())?;
             while !self.zero.is_empty() {
                 let row = self.zero.split_off(self.zero.len() - self.width);
-                self.substitute(row)?;
+                if let Some(digit) = self.leading_digit(Band { row: &row, slack: 0 }).filter(|digit| digit.slack <= 0) {
+                    self.zero.extend(row);
+                    self.substitute(digit.exactly()?)?;
+                } else {
+                    self.substitute(row)?;
+                }
             }
             self.tighten()?;
             if !self.zero.is_empty() {
+                continue;
+            }
+            let digit = self.bands().filter_map(|band| self.leading_digit(band)).min_by_key(|digit| digit.slack);
+            if let Some(digit) = digit.as_ref().filter(|digit| digit.slack <= 0) {
+                self.zero = digit.clone().exactly()?;
                 continue;
             }
             let Some(Projection { column, is_exact }) = self.easiest_projection() else {
@@ -81,7 +106,9 @@ impl System {
             };
             // Projecting multiplies the rows, and trying each of a few values does not.
             let is_costly = !is_exact || self.rows().len() > MANY_ROWS;
-            if let Some(band) = self.narrowest_band().filter(|band| is_costly && band.slack < FEW_VALUES) {
+            if let Some(digit) = digit.filter(|digit| is_costly && digit.slack < 3) {
+                return self.try_each(&[Band { row: &digit.row, slack: digit.slack }], budget);
+            } else if let Some(band) = self.narrowest_band().filter(|band| is_costly && band.slack < FEW_VALUES) {
                 return self.try_each(&[band], budget);
             }
             let real = self.shadow(column, false, budget)?;
@@ -127,10 +154,64 @@ impl System {
         Ok(Verdict::Empty)
     }
 
-    /// The row that an opposite one bounds most closely. Tightening has made them neighbours.
-    fn narrowest_band(&self) -> Option<Band<'_>> {
+    /// The rows that an opposite one bounds. Tightening has made them neighbours.
+    fn bands(&self) -> impl Iterator<Item = Band<'_>> {
         let pairs = self.rows().zip(self.rows().skip(1)).filter(|(row, next)| compare_directions(row, next).is_eq());
-        pairs.map(|(row, next)| Band { row, slack: row[0] + next[0] }).min_by_key(|band| band.slack)
+        pairs.map(|(row, next)| Band { row, slack: row[0] + next[0] })
+    }
+
+    fn narrowest_band(&self) -> Option<Band<'_>> {
+        self.bands().min_by_key(|band| band.slack)
+    }
+
+    /// The bounds that rows of this variable alone give it.
+    fn bounds(&self, column: usize) -> Option<Interval> {
+        let (mut least, mut most) = (None, None);
+        for row in self
+            .rows()
+            .filter(|row| row[column].abs() == 1 && row[1..].iter().filter(|&&number| number != 0).count() == 1)
+        {
+            if row[column] > 0 {
+                least = least.max(Some(-row[0]))
+            } else {
+                most = Some(most.map_or(row[0], |most: i128| most.min(row[0])))
+            }
+        }
+        Some(Interval::new(least?, most?))
+    }
+
+    /// The terms of `band` with the largest coefficients, if the others can move their sum by only a few steps.
+    ///
+    /// Addresses are numbers in a mixed radix, and are equal only if each digit is. In `640*y + 3*x = 640*v + 16*u`
+    /// with `3*x` and `16*u` below 640, the digit is `y - v`, and it can only be 0. Finding that first is far cheaper
+    /// than finding it by projection.
+    fn leading_digit(&self, band: Band<'_>) -> Option<Digit> {
+        let row = band.row;
+        let mut columns: Vec<usize> = (1..self.width).filter(|&column| row[column] != 0).collect();
+        columns.sort_unstable_by_key(|&column| row[column].abs());
+        // The sum of the large terms lies in this interval, less the small terms.
+        let (mut room, mut best) = (Interval::new(-row[0], band.slack - row[0]), None::<(i128, i128, i128, &[usize])>);
+        for (count, &column) in columns.iter().enumerate().take(columns.len().saturating_sub(1)) {
+            let large = &columns[count + 1..];
+            if row[large[large.len() - 1]].abs() == row[column].abs() {
+                break;
+            }
+            let Some(bounds) = self.bounds(column) else { break };
+            room = room.plus_multiple(-row[column], bounds);
+            let unit = large.iter().fold(0, |unit, &column| gcd(unit, row[column]));
+            if unit > row[column].abs() && room.magnitude() < 1 << 120 {
+                let least = -(-room.least).div_euclid(unit);
+                let slack = room.most.div_euclid(unit) - least;
+                if best.is_none_or(|(known, ..)| slack <= known) {
+                    best = Some((slack, least, unit, large));
+                }
+            }
+        }
+        let (slack, least, unit, large) = best?;
+        let mut digit = vec![0; self.width];
+        large.iter().for_each(|&column| digit[column] = row[column] / unit);
+        digit[0] = -least;
+        Some(Digit { row: digit, slack })
     }
 
     /// Removes a variable by means of `row = 0`. Changes of variable shrink its coefficients, as in Euclid's

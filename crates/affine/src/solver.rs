@@ -147,6 +147,7 @@ impl Case {
             self.columns.push(Column::Quotient(number.clone(), divisor));
             let remainder = self.remainder(number, divisor, column);
             self.bound(remainder, Interval::new(0, divisor - 1));
+            self.bound(SparseRow { constant: 0, entries: vec![(column, 1)] }, number.bounds().floor_div(divisor));
             column
         })
     }
@@ -159,7 +160,7 @@ impl Case {
         self.columns.push(Column::Atom(atom.clone()));
         self.bound(SparseRow { constant: 0, entries: vec![(column, 1)] }, atom.bounds());
         let value = || AffineExpr::from(atom.clone());
-        let at_most = IntegerSet::at_most;
+        let at_most = |left: &AffineExpr, right: &AffineExpr| IntegerSet::compare(right - left);
         let definition = match atom.as_operation() {
             Some(Operation::Min(left, right)) => {
                 at_most(&value(), left)

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use sinter_ir::{Body, Handle, Module, Op, nearest};
 use sinter_passes::analysis::CallGraph;
-use sinter_passes::fusion::{FuseOptions, Fusion, Reach, fuse};
+use sinter_passes::fusion::{escape_dot, fuse};
 
 use crate::failure::Failure;
+use crate::fusing::Fusing;
 use crate::output::Role;
 use crate::specialize::Specialization;
 use crate::{input, output};
@@ -36,6 +37,9 @@ pub(crate) struct Args {
     /// Where to write the graph
     #[arg(short, value_name = "OUT", default_value = "-")]
     output: PathBuf,
+
+    #[command(flatten)]
+    fusing: Fusing,
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
@@ -44,10 +48,13 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     output::check_places(&inputs, &[Role { holds: "the graph", path: Some(&args.output) }])?;
     let mut module = input::load_module(&args.input, &Default::default(), &args.spec)?;
     args.spec.finish()?;
-    let lines = if let Some(path) = &args.plan {
-        let fusion = fuse(&mut module, &input::load_plan(path)?, &FuseOptions::default());
-        launches(&fusion.map_err(|error| Failure::error(format!("{}: {error}", input::name(path))))?)
-    } else if let Some(name) = &args.cfg {
+    if let Some(path) = &args.plan {
+        let options = args.fusing.options(&module)?;
+        let fusion = fuse(&mut module, &input::load_plan(path)?, &options);
+        let fusion = fusion.map_err(|error| Failure::error(format!("{}: {error}", input::name(path))))?;
+        return output::write(&args.output, |out| out.write_all(fusion.to_dot().as_bytes()));
+    }
+    let lines = if let Some(name) = &args.cfg {
         blocks(&module, find_body(&module, name.trim_start_matches('@'))?)
     } else {
         calls(&module)
@@ -63,15 +70,11 @@ fn find_body<'a>(module: &'a Module, name: &str) -> Result<&'a Body, Failure> {
     })
 }
 
-fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"")
-}
-
 fn calls(module: &Module) -> Vec<String> {
     let (graph, mut lines) = (CallGraph::new(module), Vec::new());
     for func in module.functions().filter(|&func| module.intrinsic(func).is_none()) {
         let style = if module.is_defined(func) { "solid" } else { "dashed" };
-        lines.push(format!("f{} [label=\"{}\", style={style}];", func.index(), escaped(&module.global_text(func))));
+        lines.push(format!("f{} [label=\"{}\", style={style}];", func.index(), escape_dot(&module.global_text(func))));
         let callees = graph.callees(func).filter(|&callee| module.intrinsic(callee).is_none());
         lines.extend(callees.map(|callee| format!("f{} -> f{};", func.index(), callee.index())));
         lines.extend(
@@ -85,9 +88,9 @@ fn blocks(module: &Module, body: &Body) -> Vec<String> {
     let (mut speller, mut lines) = (module.speller(), Vec::new());
     speller.enter(body);
     for block in body.blocks() {
-        let mut label = escaped(&speller.value(block)) + ":\\l";
+        let mut label = escape_dot(&speller.value(block)) + ":\\l";
         for inst in body.block_insts(block).filter(|&inst| !body[inst].op.is_debug()) {
-            label += &format!("  {}\\l", escaped(&speller.inst(inst)));
+            label += &format!("  {}\\l", escape_dot(&speller.inst(inst)));
         }
         lines.push(format!("b{} [label=\"{label}\", fontname=monospace];", block.index()));
         let is_conditional = body.terminator(block).is_some_and(|last| body[last].op == Op::CondBr);
@@ -95,33 +98,6 @@ fn blocks(module: &Module, body: &Body) -> Vec<String> {
             let label = if is_conditional { [" [label=true]", " [label=false]"][at] } else { "" };
             lines.push(format!("b{} -> b{}{label};", block.index(), next.index()));
         }
-    }
-    lines
-}
-
-fn launches(fusion: &Fusion) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (number, (group, fused)) in fusion.groups.iter().zip(&fusion.plan.launches).enumerate() {
-        let nodes = group
-            .launches
-            .clone()
-            .map(|launch| format!("l{launch} [label=\"{launch}: {}\"];", escaped(fusion.kernel(launch))));
-        let nodes = nodes.collect::<Vec<_>>().join(" ");
-        let cluster =
-            || format!("subgraph cluster_{number} {{ label=\"{}\"; style=rounded; {nodes} }}", escaped(&fused.kernel));
-        lines.push(if group.launches.len() > 1 { cluster() } else { nodes });
-    }
-    for dependence in &fusion.dependences {
-        let (note, colour) = match dependence.reach {
-            Reach::Item => ("", "black"),
-            Reach::Group => (" (barrier)", "blue"),
-            _ => (" (across launches)", "red"),
-        };
-        let buffer = escaped(dependence.buffer.as_deref().unwrap_or("other memory"));
-        lines.push(format!(
-            "l{} -> l{} [label=\" {buffer}{note}\", color={colour}];",
-            dependence.earlier, dependence.later
-        ));
     }
     lines
 }

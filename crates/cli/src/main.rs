@@ -4,6 +4,7 @@ mod completions;
 mod failure;
 mod format;
 mod fuse;
+mod fusing;
 mod graph;
 mod input;
 mod link;

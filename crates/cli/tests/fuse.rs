@@ -7,8 +7,8 @@ use std::fs;
 use common::sinter;
 use serde_json::{Value, json};
 
-const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/audio/kernels.ll");
-const PLAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/audio/plan.json");
+const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/layer/kernels.ll");
+const PLAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/layer/plan.json");
 
 #[test]
 fn the_readme_shows_the_real_report_and_the_result_runs_the_same() {
@@ -25,7 +25,10 @@ fn the_readme_shows_the_real_report_and_the_result_runs_the_same() {
 fn a_failure_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let error = sinter(folder.path(), &["fuse", KERNELS, PLAN, "--all", "-o", "fused.ll"]).unwrap_err();
-    assert!(error.contains("`smooth` stays apart from `swap_channels`"), "{error}");
+    assert!(error.contains("`pool` stays apart from `weigh`"), "{error}");
+    let error =
+        sinter(folder.path(), &["fuse", KERNELS, PLAN, "--all", "--trust", "--check", "-o", "fused.ll"]).unwrap_err();
+    assert!(error.contains("launch 0: data race"), "{error}");
     let error = sinter(folder.path(), &["fuse", KERNELS, PLAN, "-o", "fused.ll", "--plan-out", "missing/fused.json"])
         .unwrap_err();
     assert!(error.starts_with("error: cannot write missing/fused.json"), "{error}");
@@ -35,10 +38,13 @@ fn a_failure_writes_nothing() {
 #[test]
 fn a_misspelt_kernel_gets_the_nearest_name() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("plan.json"), fs::read_to_string(PLAN).unwrap().replace("\"amplify\"", "\"amplfy\""))
-        .unwrap();
+    fs::write(
+        folder.path().join("plan.json"),
+        fs::read_to_string(PLAN).unwrap().replace("\"rms_norm\"", "\"rms_nrm\""),
+    )
+    .unwrap();
     let error = sinter(folder.path(), &["fuse", KERNELS, "plan.json"]).unwrap_err();
-    assert!(error.contains("launch 1") && error.ends_with("did you mean `amplify`?\n"), "{error}");
+    assert!(error.contains("launch 1") && error.ends_with("did you mean `rms_norm`?\n"), "{error}");
 }
 
 #[test]
@@ -46,9 +52,9 @@ fn the_report_comes_as_json_too() {
     let report: Value =
         serde_json::from_str(&sinter(".".as_ref(), &["fuse", KERNELS, PLAN, "--json"]).unwrap()).unwrap();
     assert_eq!(report["groups"][0]["launches"], json!([0, 1, 2]));
-    assert_eq!(report["groups"][0]["temporaries"][1], json!({"buffer": "loud", "memory": "local"}));
-    assert_eq!(report["groups"][1]["apart"]["dependence"]["index"], "min(i + 2, 4095)");
-    assert!(report["facts"].as_array().unwrap().contains(&json!({"launch": 1, "arg": 2, "bytes": "0000003f"})));
+    assert_eq!(report["groups"][0]["temporaries"][1], json!({"buffer": "normal", "memory": "local"}));
+    assert_eq!(report["groups"][1]["apart"]["dependence"]["index"], "i + 256*k");
+    assert!(report["facts"].as_array().unwrap().contains(&json!({"launch": 1, "arg": 2, "bytes": "0001000000000000"})));
 }
 
 #[test]
@@ -57,14 +63,16 @@ fn graphs_show_launches_calls_and_blocks() {
     let launches = graph(&["--plan", PLAN]).unwrap();
     for line in [
         "subgraph cluster_0 {",
-        "l1 -> l2 [label=\" loud (barrier)\"",
-        "l2 -> l3 [label=\" swapped (across launches)\"",
+        "0: add\\nmoved-to-item",
+        "to fuse them: ",
+        "l1 -> l2 [label=\" normal (barrier)\"",
+        "l2 -> l3 [label=\" weighed (across launches)\"",
     ] {
         assert!(launches.contains(line), "{launches}");
     }
-    assert_eq!(graph(&["--calls"]).unwrap().matches(" -> ").count(), 6);
-    assert!(graph(&["--cfg", "decode"]).unwrap().contains("%sample = sitofp i16 %raw to float\\l"));
-    assert!(graph(&["--cfg", "decod"]).unwrap_err().ends_with("did you mean `decode`?\n"));
+    assert_eq!(graph(&["--calls"]).unwrap().matches(" -> ").count(), 7);
+    assert!(graph(&["--cfg", "add"]).unwrap().contains("%sum = fadd float %left, %right\\l"));
+    assert!(graph(&["--cfg", "weig"]).unwrap_err().ends_with("did you mean `weigh`?\n"));
 }
 
 #[test]

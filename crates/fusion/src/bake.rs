@@ -2,8 +2,8 @@
 
 use sinter_gpu::{ParamKind, Target};
 use sinter_ir::{
-    Align, AttrKind, Body, Builder, Const, Flags, Float, Func, GlobalData, GlobalKind, Handle, Int, Linkage, Module,
-    Param, Position, Type, TypeKind, Value, Variable,
+    Align, AttrKind, Body, Builder, CastOp, Const, Flags, Float, Func, GlobalData, GlobalKind, Handle, Int, Linkage,
+    Module, Op, Param, Position, Type, TypeKind, Value, Variable,
 };
 
 /// An integer, float, pointer or vector within a value.
@@ -37,13 +37,18 @@ pub(super) fn leaves(module: &Module, ty: Type, len: usize) -> Option<Vec<Leaf>>
     Some(leaves)
 }
 
-/// The integer, float or vector of them that little-endian `bytes` start with.
+/// The integer, float, pointer or vector of them that little-endian `bytes` start with.
 pub(super) fn decode(module: &Module, ty: Type, bytes: &[u8]) -> Option<Const> {
     let bytes = bytes.get(..usize::try_from(module.store_size(ty)?).ok()?)?;
     match *module.ty(ty) {
         TypeKind::Int(width) => Some(module.const_wide(Int::from_le_bytes(width, bytes))),
         TypeKind::Float(kind) => {
             Some(module.const_float(Float::from_bits(kind, Int::from_le_bytes(128, bytes).to_u128()?)))
+        }
+        TypeKind::Ptr { .. } => {
+            let address = module.const_wide(Int::from_le_bytes(8 * bytes.len() as u32, bytes));
+            let cast = || module.const_expr(ty, Op::Cast(CastOp::IntToPtr), Flags::empty(), &[address]);
+            Some(if module.is_zero(address) { module.const_zero(ty) } else { cast() })
         }
         TypeKind::Vector { element, .. } => {
             let bits = Some(module.layout(element)?.bits()).filter(|bits| bits.is_multiple_of(8))?;

@@ -59,7 +59,7 @@ pub enum Signedness {
 }
 
 /// How the lanes of a vector lie in memory.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum VectorLayout {
     /// Side by side, as they are.

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
-use super::{AffineExpr, Formula, IntegerSet, Term};
+use super::{AffineExpr, Formula, IntegerSet, Operation, Term};
 
 impl AffineExpr {
     /// Divides each coefficient by their common divisor, and rounds the constant down.
@@ -30,11 +30,32 @@ impl From<bool> for IntegerSet {
 impl IntegerSet {
     /// Where `expr >= 0`.
     pub fn non_negative(expr: AffineExpr) -> Self {
+        Self::for_both_operands(&expr).unwrap_or_else(|| Self::compare(expr))
+    }
+
+    /// Likewise, as one comparison whatever its atoms are.
+    pub(crate) fn compare(expr: AffineExpr) -> Self {
         match expr.bounds() {
             bounds if bounds.least >= 0 => Self::UNIVERSE,
             bounds if bounds.most < 0 => Self::EMPTY,
             _ => Self(Formula::NonNegative(expr.reduced())),
         }
+    }
+
+    /// `x < min(a, b)` is `x < a` and `x < b`, which has no cases and shows each bound.
+    fn for_both_operands(expr: &AffineExpr) -> Option<Self> {
+        let mut extremes =
+            expr.terms.iter().filter_map(|term| match (term.atom.as_operation()?, term.coefficient > 0) {
+                (Operation::Min(left, right), true) | (Operation::Max(left, right), false) => {
+                    Some((term, [left, right]))
+                }
+                _ => None,
+            });
+        // With more than one, the number of comparisons would multiply.
+        let (term, operands) = extremes.next().filter(|_| extremes.next().is_none())?;
+        let rest = expr.part(|other| other != term) + expr.constant;
+        let [first, second] = operands.map(|operand| Self::non_negative(&rest + operand * term.coefficient));
+        Some(first & second)
     }
 
     /// Where `expr == 0`.

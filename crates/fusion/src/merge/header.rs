@@ -4,6 +4,7 @@ use sinter_gpu::{ParamKind, Target};
 use sinter_ir::{Attr, AttrKind, AttrSet, CallingConv, Func, Metadata, Module, Name, Node, NodeData, Type, di};
 
 use super::Merge;
+use super::modes::ExecutionMode;
 use super::params::{FusedParam, ParamRef};
 use crate::error::FusionError;
 
@@ -43,8 +44,16 @@ pub(super) fn sub_group_size(module: &Module, func: Func) -> Option<Node> {
 pub(crate) fn check_compatible(module: &Module, first: Func, second: Func) -> Result<(), FusionError> {
     let differs = |key: &&str| string_attr(module, first, key) != string_attr(module, second, key);
     let sizes = sub_group_size(module, first).zip(sub_group_size(module, second));
-    let conflict =
-        SEMANTIC_ATTRS.into_iter().find(differs).or(sizes.filter(|sizes| sizes.0 != sizes.1).map(|_| SUB_GROUP_SIZE));
+    let lacks_a_mode = |ours: Func, theirs: Func| {
+        let mut binding =
+            ExecutionMode::of(module, theirs).filter(|mode| mode.number != ExecutionMode::CONTRACTION_OFF);
+        binding.any(|mode| !ExecutionMode::of(module, ours).any(|own| own == mode))
+    };
+    let conflict = SEMANTIC_ATTRS
+        .into_iter()
+        .find(differs)
+        .or(sizes.filter(|sizes| sizes.0 != sizes.1).map(|_| SUB_GROUP_SIZE))
+        .or((lacks_a_mode(first, second) || lacks_a_mode(second, first)).then_some("spirv.ExecutionMode"));
     let [first, second] = [first, second].map(|func| module.global_text(func));
     conflict.map_or(Ok(()), |property| {
         Err(FusionError::Conflict { property: property.into(), first: first.into(), second: second.into() })
@@ -106,6 +115,7 @@ impl Merge {
             let subprogram = artificial_subprogram(module, model, module.global_name(func));
             attach(module, func, "dbg", Some(subprogram));
         }
+        ExecutionMode::inherit(module, func, &self.kernels);
         func
     }
 
@@ -144,13 +154,21 @@ impl Merge {
             let holds = |word: &&str| {
                 (*word != "restrict" || self.kernels.len() == 1) && lists.iter().all(|list| list.contains(word))
             };
-            return module.md_string(lists[0].split_whitespace().filter(holds).collect::<Vec<_>>().join(" "));
+            return module.md_string(
+                lists
+                    .iter()
+                    .take(1)
+                    .flat_map(|list| list.split_whitespace())
+                    .filter(holds)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            );
         }
-        let first = param.members[0];
+        let kind = param.members.first().map(|first| ParamKind::of(module, self.kernels[first.input], first.param));
         entries.find_map(|entry| entry).unwrap_or_else(|| match key {
             "kernel_arg_addr_space" => {
                 // OpenCL numbers the spaces as SPIR does, whatever the target.
-                let space = match ParamKind::of(module, self.kernels[first.input], first.param) {
+                let space = match kind.unwrap_or(ParamKind::Buffer) {
                     ParamKind::Buffer if module.address_space(param.ty) == Some(self.target.constant_space()) => 2,
                     ParamKind::Buffer => 1,
                     ParamKind::Local => 3,

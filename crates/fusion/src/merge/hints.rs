@@ -6,7 +6,7 @@ use sinter_ir::{Attr, AttrList, Body, Func, Inst, Module, Name};
 use crate::reach::reachable;
 
 /// Drops the hints on memory accesses that an earlier input can make false, in `fused` and all that it calls.
-pub(super) fn forget_launch_facts(module: &mut Module, target: Target, fused: Func, has_several_inputs: bool) {
+pub(crate) fn forget_launch_facts(module: &mut Module, target: Target, fused: Func, has_several_inputs: bool) {
     let no_clobber = module.name("amdgpu.noclobber");
     for func in reachable(module, fused).into_iter().filter(|_| has_several_inputs) {
         module.edit_body(func, |module, body| {

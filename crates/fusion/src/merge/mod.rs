@@ -5,13 +5,15 @@
 mod body;
 mod header;
 mod hints;
+mod modes;
 mod params;
 
 pub(super) use body::{Guard, Step};
 pub(super) use header::{ArgMetadata, OPENCL_ARG_KEYS, attach, check_compatible, param_metadata_kinds, set_sizes};
-pub(super) use hints::forget_register_promises;
+pub(super) use hints::{forget_launch_facts, forget_register_promises};
+pub(super) use modes::ExecutionMode;
 pub use params::ParamRef;
-pub(super) use params::Params;
+pub(super) use params::{FusedParam, Params, erase_pointee};
 use sinter_gpu::Target;
 use sinter_ir::{Func, Module};
 
@@ -25,6 +27,11 @@ pub(super) struct Merge {
 }
 
 impl Merge {
+    /// Kernels that are known to fit together, with the parameters that they are to get.
+    pub(crate) fn with_params(target: Target, kernels: Vec<Func>, fused: Vec<FusedParam>) -> Self {
+        Self { target, kernels, params: Params { fused, positions: Vec::new() } }
+    }
+
     /// `identities` are the pairs of parameters that receive the same value.
     pub(super) fn new(
         module: &Module,

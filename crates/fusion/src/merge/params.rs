@@ -18,7 +18,7 @@ pub struct ParamRef {
 
 pub(crate) struct FusedParam {
     pub(crate) ty: Type,
-    /// The parameters that it stands for, in order.
+    /// The parameters that it stands for, in order. A pointer that was taken out of a value has none.
     pub(crate) members: Vec<ParamRef>,
     /// Whether another fused parameter gets the same value, under another type.
     pub(crate) has_twin: bool,
@@ -95,17 +95,20 @@ impl Params {
 fn passing(module: &Module, kernel: Func, param: usize) -> (Type, Option<Attr>) {
     let (ty, attrs) =
         (module.signature(kernel).params[param], module.param_attrs(module.function(kernel).attrs, param));
+    (erase_pointee(module, ty), attrs.get(AttrKind::ByVal).or(attrs.get(AttrKind::ByRef)))
+}
+
+/// One type for all pointers into an address space, apart from handles such as images.
+pub(crate) fn erase_pointee(module: &Module, ty: Type) -> Type {
     let is_opaque_handle = module.pointee(ty).is_some_and(|pointee| module.layout(pointee).is_none());
-    let erased =
-        module.address_space(ty).filter(|_| !is_opaque_handle).map_or(ty, |space| module.pointer_to(Type::I8, space));
-    (erased, attrs.get(AttrKind::ByVal).or(attrs.get(AttrKind::ByRef)))
+    module.address_space(ty).filter(|_| !is_opaque_handle).map_or(ty, |space| module.pointer_to(Type::I8, space))
 }
 
 impl FusedParam {
     /// What all its members promise, and what still holds with other kernels in the same function.
     pub(super) fn attrs(&self, module: &Module, kernels: &[Func]) -> AttrSet {
         let sets = self.members.iter().map(|at| module.param_attrs(module.function(kernels[at.input]).attrs, at.param));
-        let first = self.members[0];
+        let Some(&first) = self.members.first() else { return AttrSet::EMPTY };
         let is_copied = matches!(ParamKind::of(module, kernels[first.input], first.param), ParamKind::Indirect(_));
         let holds = |attr: &Attr| match attr.kind() {
             AttrKind::SignExt | AttrKind::ZeroExt | AttrKind::InReg => true,

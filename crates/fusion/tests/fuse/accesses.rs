@@ -1,13 +1,14 @@
 //! Which dependences stay within a work-item or a group.
 
+use sinter_fusion::Reach;
 use sinter_gpu::plan::Arg;
 
 use crate::harness::*;
 
 /// Runs `@own` into `mid`, and then `@next` from it.
 #[track_caller]
-fn after_own(next: String, expected: &[&str]) {
-    check(&[own(), next], [usual("own", ["a", "mid"]), usual("next", ["mid", "b"])], expected);
+fn after_own(next: String, expected: Reach) {
+    assert_eq!(reach_in_place(&[own(), next], [usual("own", ["a", "mid"]), usual("next", ["mid", "b"])]), expected);
 }
 
 #[test]
@@ -21,40 +22,34 @@ fn an_own_element_needs_nothing_however_it_is_spelled() {
         "%pair = insertelement <2 x i64> <i64 0, i64 1>, i64 %x, i32 0  %more = add <2 x i64> %pair, <i64 -1, i64 0>
          %i = call i64 @llvm.vector.reduce.add.v2i64(<2 x i64> %more)",
     ];
-    spellings.into_iter().for_each(|code| after_own(mapper("next", code, "%i", "%x"), &[]));
+    spellings.into_iter().for_each(|code| after_own(mapper("next", code, "%i", "%x"), Reach::Item));
 }
 
 #[test]
 fn another_element_of_the_group_needs_a_barrier() {
     let code = "%ahead = add i64 %local, 1  %turned = urem i64 %ahead, 16  %first = mul i64 %group, 16  %i = add i64 %first, %turned";
-    let expected = "a barrier comes before `next`: it reads mid[16*group.x + ((local.x + 1) % 16)], which another work-item of its group may write";
-    after_own(mapper("next", code, "%i", "%x"), &[expected]);
+    after_own(mapper("next", code, "%i", "%x"), Reach::Group);
 }
 
 #[test]
 fn a_neighbour_may_be_in_another_group() {
-    let expected = "`next` stays apart from `own`: it reads mid[i + 1], which another work-group may write";
-    after_own(mapper("next", "%i = add i64 %x, 1", "%i", "%x"), &[expected]);
+    after_own(mapper("next", "%i = add i64 %x, 1", "%i", "%x"), Reach::Launch);
 }
 
 #[test]
 fn elements_that_nobody_wrote_are_no_dependence() {
-    after_own(mapper("next", "%i = sub i64 200, %x", "%i", "%x"), &[]);
+    after_own(mapper("next", "%i = sub i64 200, %x", "%i", "%x"), Reach::Item);
 }
 
 #[test]
 fn an_index_that_wraps_round_is_not_taken_for_its_own() {
-    let expected = "`next` stays apart from `own`: it reads mid[(i % 32)], which another work-group may write";
-    after_own(mapper("next", "%narrow = trunc i64 %x to i5  %i = zext i5 %narrow to i64", "%i", "%x"), &[expected]);
+    after_own(mapper("next", "%narrow = trunc i64 %x to i5  %i = zext i5 %narrow to i64", "%i", "%x"), Reach::Launch);
 }
 
 #[test]
 fn a_loaded_index_may_be_anything() {
     let code = "%slot = getelementptr i8, ptr addrspace(1) %in, i64 1000  %byte = load i8, ptr addrspace(1) %slot  %i = zext i8 %byte to i64";
-    after_own(
-        mapper("next", code, "%i", "%x"),
-        &["`next` stays apart from `own`: it reads parts of mid, which another work-group may write"],
-    );
+    after_own(mapper("next", code, "%i", "%x"), Reach::Launch);
 }
 
 #[test]
@@ -63,10 +58,7 @@ fn a_branch_keeps_a_neighbour_within_the_group() {
         "%inner = icmp ult i64 %local, 15  br i1 %inner, label %go, label %end  go: %i = add i64 %x, 1  {} br label %end  end:",
         copy("%i", "%x", "")
     );
-    after_own(
-        kernel("next", "", &code),
-        &["a barrier comes before `next`: it reads mid[i + 1], which another work-item of its group may write"],
-    );
+    after_own(kernel("next", "", &code), Reach::Group);
 }
 
 #[test]
@@ -75,23 +67,13 @@ fn overwriting_what_everyone_reads_is_refused_unless_there_is_one_group() {
     let launches = |global| {
         [launch("broadcast", &[global], &[16], ["gains", "a"]), launch("own", &[global], &[16], ["gains", "gains"])]
     };
-    check(
-        &kernels,
-        launches(64),
-        &["`own` stays apart from `broadcast`: it writes gains[i], which another work-group may read"],
-    );
-    check(
-        &kernels,
-        launches(16),
-        &["a barrier comes before `own`: it writes gains[i], which another work-item of its group may read"],
-    );
+    assert_eq!([64, 16].map(|global| reach_in_place(&kernels, launches(global))), [Reach::Launch, Reach::Group]);
 }
 
 #[test]
 fn two_writes_keep_their_order() {
     let kernels = [own(), mapper("mirror", "%i = sub i64 63, %x", "%x", "%i")];
-    let expected = "`mirror` stays apart from `own`: it writes out[-i + 63], which another work-group may write";
-    check(&kernels, [usual("own", ["a", "out"]), usual("mirror", ["b", "out"])], &[expected]);
+    assert_eq!(reach_in_place(&kernels, [usual("own", ["a", "out"]), usual("mirror", ["b", "out"])]), Reach::Launch);
 }
 
 #[test]
@@ -120,24 +102,20 @@ fn loops_over_own_elements_need_nothing() {
         looping("each", "add i64 %x, 0", "%width", "add i64 0, 250"),
         looping("each", "mul i64 %x, 3", "1", "add i64 %first, 3"),
     ] {
-        check(
-            &[each],
-            [usual("each", ["a", "temp"]), usual("each", ["temp", "b"])],
-            &[
-                "temp stays in global memory: it may be read where nothing has written, and must keep its initial contents",
-            ],
-        );
+        assert_eq!(reach_in_place(&[each], [usual("each", ["a", "mid"]), usual("each", ["mid", "b"])]), Reach::Item);
     }
 }
 
 #[test]
-fn loops_that_share_out_elements_differently_stay_apart() {
+fn loops_that_share_out_elements_differently_cannot_stay_in_place() {
     let kernels = [
         looping("strided", "add i64 %x, 0", "%width", "add i64 0, 256"),
         looping("blocked", "mul i64 %x, 4", "1", "add i64 %first, 4"),
     ];
-    let expected = "`blocked` stays apart from `strided`: it reads mid[4*i + k], which another work-group may write";
-    check(&kernels, [usual("strided", ["a", "mid"]), usual("blocked", ["mid", "b"])], &[expected]);
+    assert_eq!(
+        reach_in_place(&kernels, [usual("strided", ["a", "mid"]), usual("blocked", ["mid", "b"])]),
+        Reach::Launch
+    );
 }
 
 #[test]
@@ -148,7 +126,7 @@ fn accesses_are_followed_into_helpers() {
     );
     after_own(
         kernel("next", "", "call void @helper(ptr addrspace(1) %in, ptr addrspace(1) %out, i64 %x)") + &helper,
-        &[],
+        Reach::Item,
     );
 }
 
@@ -156,8 +134,7 @@ fn accesses_are_followed_into_helpers() {
 fn a_pointer_that_escapes_may_be_used_for_anything() {
     let code = "%number = ptrtoint ptr addrspace(1) %in to i64  %moved = xor i64 %number, 4  %hidden = inttoptr i64 %moved to ptr addrspace(1)
         %v = load i32, ptr addrspace(1) %hidden  %to = getelementptr i32, ptr addrspace(1) %out, i64 %x  store i32 %v, ptr addrspace(1) %to";
-    let expected = "`next` stays apart from `own`: it reads memory that cannot be traced to one buffer, which another work-group may write";
-    after_own(kernel("next", "", code), &[expected]);
+    after_own(kernel("next", "", code), Reach::Launch);
 }
 
 #[test]
@@ -183,9 +160,8 @@ fn a_scalar_argument_decides_and_becomes_a_fact() {
         second.args.push(Arg::Scalar { value: by.into(), constant: false });
         plan([usual("own", ["a", "mid"]), second])
     };
-    assert_eq!(fused(&kernels, &shifted_by(1)).1.groups.len(), 2);
     let fusion = fused(&kernels, &shifted_by(0)).1;
-    assert_eq!(fusion.groups.len(), 1);
+    assert_eq!(fusion.plan.launches[0].args.len(), 3, "three buffers, and the shift is baked in");
     assert_eq!(fusion.reuse_for(&shifted_by(0)), Some(fusion.plan.clone()));
     assert_eq!(fusion.reuse_for(&shifted_by(1)), None);
 }
@@ -200,7 +176,7 @@ fn a_narrow_counter_kept_in_a_wide_type_is_followed() {
         copy("%i", "%i", "")
     );
     let launches = [["a", "mid"], ["mid", "b"]].map(|buffers| launch("each", &[48], &[16], buffers));
-    check(&[kernel("each", "", &code)], launches, &[]);
+    assert_eq!(reach_in_place(&[kernel("each", "", &code)], launches), Reach::Item);
 }
 
 #[test]
@@ -212,27 +188,17 @@ fn a_loop_over_pointers_ends_where_its_end_pointer_says() {
              %next = getelementptr i32, ptr addrspace(1) %at, i64 1  %again = icmp ult ptr addrspace(1) %next, %end
              br i1 %again, label %loop, label %done  done:"
         );
-        fused(&[kernel("walk", "", &code)], &plan([usual("walk", ["a", "b"]), usual("walk", ["a", "b"])]))
-            .1
-            .groups
-            .len()
+        reach_in_place(&[kernel("walk", "", &code)], [usual("walk", ["a", "b"]), usual("walk", ["a", "b"])])
     };
-    assert_eq!((walk(3), walk(4)), (1, 2));
+    assert_eq!((walk(3), walk(4)), (Reach::Item, Reach::Launch));
 }
 
 #[test]
 fn a_select_keeps_a_neighbour_within_the_group() {
-    let groups = |last: u32| {
+    for (last, expected) in [(15, Reach::Group), (0, Reach::Launch)] {
         let code = format!(
             "%is_last = icmp eq i64 %local, {last}  %ahead = add i64 %x, 1  %i = select i1 %is_last, i64 %x, i64 %ahead"
         );
-        fused(
-            &[own(), mapper("next", &code, "%i", "%x")],
-            &plan([usual("own", ["a", "mid"]), usual("next", ["mid", "b"])]),
-        )
-        .1
-        .groups
-        .len()
-    };
-    assert_eq!((groups(15), groups(0)), (1, 2));
+        after_own(mapper("next", &code, "%i", "%x"), expected);
+    }
 }

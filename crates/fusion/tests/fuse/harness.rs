@@ -1,9 +1,11 @@
 //! Short ways to write kernels and plans, and the one check that all tests share.
 
-use sinter_fusion::{FuseOptions, Fusion, fuse};
+use sinter_fusion::{
+    Fate, FuseOptions, FusedLaunch, Fusion, LaunchId, Obstacle, Reach, Schedule, analyze, apply, fuse,
+};
 use sinter_gpu::plan::{Arg, Buffer, Init, Launch, ScalarType};
 use sinter_gpu::{NdRange, Plan};
-use sinter_interp::{Interpreter, Options};
+use sinter_interp::{Options, Workload, compare};
 use sinter_ir::Module;
 
 const PRELUDE: &str = r#"target triple = "spir64"
@@ -52,6 +54,21 @@ pub(crate) fn own() -> String {
     mapper("own", "", "%x", "%x")
 }
 
+/// A kernel that writes the sum of elements `first` and `second` to `write`, once `code` has computed them.
+pub(crate) fn adder(name: &str, code: &str, [first, second]: [&str; 2], write: &str) -> String {
+    let sum = format!(
+        "%p = getelementptr i32, ptr addrspace(1) %in, i64 {first}  %u = load i32, ptr addrspace(1) %p
+         %q = getelementptr i32, ptr addrspace(1) %in, i64 {second}  %v = load i32, ptr addrspace(1) %q
+         %sum = add i32 %u, %v  %to = getelementptr i32, ptr addrspace(1) %out, i64 {write}  store i32 %sum, ptr addrspace(1) %to"
+    );
+    kernel(name, "", &format!("{code}\n{sum}"))
+}
+
+/// `@stencil` adds each element to the next, so no group has all that it reads.
+pub(crate) fn stencil() -> String {
+    adder("stencil", "%i = add i64 %x, 1", ["%x", "%i"], "%x")
+}
+
 /// An empty `local` leaves the local size open.
 pub(crate) fn launch(kernel: &str, global: &[u64], local: &[u64], buffers: [&str; 2]) -> Launch {
     let range = NdRange::new(global, Some(local).filter(|local| !local.is_empty()), None).unwrap();
@@ -88,25 +105,71 @@ pub(crate) fn module(kernels: &[String]) -> Module {
 #[track_caller]
 pub(crate) fn assert_same_results(before: (&Module, &Plan), after: (&Module, &Plan)) {
     after.0.verify().unwrap_or_else(|errors| panic!("{errors}\n{}", after.0));
-    let run = |(module, plan): (&Module, &Plan)| {
-        Interpreter::new(module, Options::default()).run(plan).unwrap_or_else(|error| panic!("{error}\n{module}"))
-    };
-    run(after).refines(&run(before)).unwrap_or_else(|difference| panic!("{difference}\n{}", after.0));
+    let [before, after] = [before, after].map(|(module, plan)| Workload { module, plan });
+    compare(before, after, Options::default()).unwrap_or_else(|mismatch| panic!("{mismatch}\n{}", after.module));
+}
+
+/// The plans of these tests are too small for a cost to mean anything.
+pub(crate) fn aggressive() -> FuseOptions {
+    let mut options = FuseOptions::default();
+    options.aggressive = true;
+    options
 }
 
 #[track_caller]
 pub(crate) fn fused(kernels: &[String], plan: &Plan) -> (Module, Fusion) {
     let original = module(kernels);
     let mut module = original.clone();
-    let fusion = fuse(&mut module, plan, &FuseOptions::default()).unwrap();
+    let fusion = fuse(&mut module, plan, &aggressive()).unwrap();
     assert_same_results((&original, plan), (&module, &fusion.plan));
     (module, fusion)
 }
 
-/// Checks the report, less its lines that only name the fused kernel or count launches.
+/// Checks the report, less its lines that name the fused kernel, give advice or estimates, or count launches.
 #[track_caller]
 pub(crate) fn check(kernels: &[String], launches: impl Into<Vec<Launch>>, expected: &[&str]) {
     let report = fused(kernels, &plan(launches)).1.to_string();
-    let lines = report.lines().filter(|line| !line.contains("are fused into") && !line.starts_with("launches:"));
-    assert_eq!(lines.map(str::trim).collect::<Vec<_>>(), expected, "{report}");
+    let is_left_out = |line: &str| {
+        ["are fused into", "to fuse them:", "estimate:", "launches: "].iter().any(|words| line.contains(words))
+    };
+    assert_eq!(
+        report.lines().filter(|line| !is_left_out(line)).map(str::trim).collect::<Vec<_>>(),
+        expected,
+        "{report}"
+    );
+}
+
+/// How far the dependences between two launches of one range reach if every work-item keeps its place.
+///
+/// This asks the checker, with no search that could find a better place for them. What it accepts is run.
+#[track_caller]
+pub(crate) fn reach_in_place(kernels: &[String], launches: [Launch; 2]) -> Reach {
+    let (original, plan) = (module(kernels), plan(launches));
+    let mut analysed = original.clone();
+    let analysis = analyze(&mut analysed, &plan, &aggressive()).unwrap();
+    for (reach, after_barrier) in [(Reach::Item, false), (Reach::Group, true)] {
+        let [mut both, second] = [0, 1].map(|launch| FusedLaunch::alone(&analysis, LaunchId::new(launch)));
+        both.phases.extend(second.phases);
+        both.phases[1].after_barrier = after_barrier;
+        let mut module = analysed.clone();
+        match apply(&mut module, &analysis, &Schedule { launches: vec![both] }) {
+            Ok(fusion) => {
+                assert_same_results((&original, &plan), (&module, &fusion.plan));
+                return reach;
+            }
+            Err(Obstacle::Dependence(_)) => {}
+            Err(other) => panic!("{other}"),
+        }
+    }
+    Reach::Launch
+}
+
+/// The launch and the argument behind each argument of the first fused launch.
+pub(crate) fn sources(fusion: &Fusion) -> Vec<(usize, usize)> {
+    fusion.groups[0].arguments.iter().map(|source| (source.launch.index(), source.arg.index())).collect()
+}
+
+/// What became of the temporaries of the first fused launch.
+pub(crate) fn fates(fusion: &Fusion) -> Vec<Fate> {
+    fusion.groups[0].temporaries.iter().map(|temporary| temporary.fate).collect()
 }

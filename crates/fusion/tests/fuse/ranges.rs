@@ -1,6 +1,6 @@
 //! Launches of different ranges in one kernel.
 
-use sinter_fusion::{FuseOptions, fuse};
+use sinter_fusion::fuse;
 use sinter_gpu::NdRange;
 
 use crate::harness::*;
@@ -34,7 +34,7 @@ fn a_row_and_a_matrix_line_up_with_the_first_axis_fastest() {
         check(
             &kernels,
             [launch("own", &[96], &[], ["a", "temp"]), launch("matrix", &[12, 8], local, ["temp", "b"])],
-            &["temp moves to private memory"],
+            &["`matrix` has each work-item moved to the one that shares its data", "temp moves to private memory"],
         );
     }
 }
@@ -51,7 +51,7 @@ fn a_smaller_matrix_sits_in_a_corner() {
 fn each_launch_keeps_its_offset() {
     let mut launches = [usual("own", ["a", "b"]), usual("own", ["c", "d"])];
     launches[1].range = NdRange::new(&[64], Some(&[16]), Some(&[7])).unwrap();
-    check(&[own()], launches, &[]);
+    check(&[own()], launches, &["`own` runs beside the others, in a part of the range of its own"]);
 }
 
 #[test]
@@ -71,13 +71,13 @@ fn groups_that_work_together_are_never_resized() {
     let kernels = [mirror_in_groups(), kernel("wait", "", "call void @_Z7barrierj(i32 1)")];
     let expected = "`wait` stays apart from `mirror`: no range keeps the work-groups and ids that each of them needs";
     check(&kernels, [usual("mirror", ["a", "b"]), launch("wait", &[64], &[32], ["c", "d"])], &[expected]);
-    check(&kernels, [usual("mirror", ["a", "b"]), launch("wait", &[8, 8], &[4, 4], ["c", "d"])], &[]);
+    let both = plan([usual("mirror", ["a", "b"]), launch("wait", &[8, 8], &[4, 4], ["c", "d"])]);
+    assert_eq!(fused(&kernels, &both).1.groups.len(), 1, "groups of 16 and of 4 by 4 have the same members");
 }
 
 #[test]
 fn an_open_local_size_stays_open_unless_a_barrier_needs_one() {
-    let unasked = |name: &str, code: &str, read: &str| mapper(name, code, read, "%x");
-    let kernels = [own(), unasked("swap", "%i = xor i64 %x, 1", "%i")];
+    let kernels = [own(), adder("total", "", ["%x", "0"], "%x")];
     let local_size = |second| {
         fused(&kernels, &plan([launch("own", &[64], &[], ["a", "mid"]), launch(second, &[64], &[], ["mid", "b"])]))
             .1
@@ -86,20 +86,18 @@ fn an_open_local_size_stays_open_unless_a_barrier_needs_one() {
             .range
             .local()
     };
-    assert_eq!((local_size("own"), local_size("swap")), (None, Some([64, 1, 1])));
+    assert_eq!((local_size("own"), local_size("total")), (None, Some([64, 1, 1])));
 }
 
 #[test]
 fn work_items_that_skip_a_barrier_must_not_meet_a_later_one() {
     let groups = |len: u32| {
         let code = format!(
-            "%inside = icmp ult i64 %x, {len}  br i1 %inside, label %go, label %end  go: call void @_Z7barrierj(i32 1)  br label %end  end:"
+            "%inside = icmp ult i64 %x, {len}  br i1 %inside, label %go, label %end  go: call void @_Z7barrierj(i32 1)  {} br label %end  end:",
+            copy("%x", "%x", "")
         );
-        let plan = plan([usual("early", ["a", "b"]), usual("mirror", ["c", "d"])]);
-        fuse(&mut module(&[kernel("early", "", &code), mirror_in_groups()]), &plan, &FuseOptions::default())
-            .unwrap()
-            .groups
-            .len()
+        let plan = plan([usual("early", ["a", "b"]), usual("mirror", ["b", "c"])]);
+        fuse(&mut module(&[kernel("early", "", &code), mirror_in_groups()]), &plan, &aggressive()).unwrap().groups.len()
     };
     assert_eq!((groups(48), groups(50)), (1, 2));
 }
@@ -111,5 +109,9 @@ fn ids_may_come_from_builtin_variables() {
         %row = mul i64 %line, 8  %i = add i64 %row, %column";
     let variable = "@__spirv_BuiltInGlobalInvocationId = external addrspace(1) constant <3 x i64>\n".to_owned();
     let launches = [usual("own", ["a", "temp"]), launch("matrix", &[8, 4], &[], ["temp", "b"])];
-    check(&[variable, own(), mapper("matrix", code, "%i", "%i")], launches, &["temp moves to private memory"]);
+    check(
+        &[variable, own(), mapper("matrix", code, "%i", "%i")],
+        launches,
+        &["`matrix` has each work-item moved to the one that shares its data", "temp moves to private memory"],
+    );
 }

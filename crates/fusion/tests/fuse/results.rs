@@ -8,16 +8,11 @@ use crate::harness::*;
 
 #[test]
 fn only_kernels_that_no_launch_needs_are_removed() {
-    let kernels = [
-        own(),
-        mapper("first", "", "%x", "%x"),
-        mapper("far", "%i = sub i64 63, %x", "%i", "%x"),
-        mapper("bystander", "", "0", "0"),
-    ];
+    let kernels = [own(), mapper("first", "", "%x", "%x"), stencil(), mapper("bystander", "", "0", "0")];
     let (module, _) =
-        fused(&kernels, &plan([usual("first", ["a", "b"]), usual("own", ["b", "c"]), usual("far", ["c", "d"])]));
+        fused(&kernels, &plan([usual("first", ["a", "b"]), usual("own", ["b", "c"]), usual("stencil", ["c", "d"])]));
     let defined: Vec<_> = module.bodies().map(|(func, _)| module.global_text(func)).collect();
-    assert_eq!(defined, ["far", "bystander", "fused_first_own"]);
+    assert_eq!(defined, ["stencil", "bystander", "fused_first_own"]);
 }
 
 #[test]
@@ -33,7 +28,7 @@ fn constants_are_baked_in_with_their_padding() {
         &[own(), kernel("spread", ", ptr byval({i8, i32}) %pair, i8 %bias", code)],
         &plan([usual("own", ["a", "c"]), spread]),
     );
-    assert_eq!(fusion.groups[0].arguments, [(0, 0), (0, 1), (1, 1)]);
+    assert_eq!(sources(&fusion), [(0, 0), (0, 1), (1, 1)]);
 }
 
 #[test]
@@ -53,12 +48,13 @@ fn a_kernel_that_cannot_be_followed_stays_apart() {
 
 #[test]
 fn a_stencil_fused_on_trust_has_a_race() {
-    let mut module = module(&[own(), mapper("next", "%i = add i64 %x, 1", "%i", "%x")]);
-    let mut options = FuseOptions::default();
+    let mut module = module(&[own(), stencil()]);
+    let mut options = aggressive();
     options.trusted = true;
-    let fusion = fuse(&mut module, &plan([usual("own", ["a", "mid"]), usual("next", ["mid", "b"])]), &options).unwrap();
+    let fusion =
+        fuse(&mut module, &plan([usual("own", ["a", "mid"]), usual("stencil", ["mid", "b"])]), &options).unwrap();
     let error = Interpreter::new(&module, Options::default()).run(&fusion.plan).unwrap_err();
-    assert!(matches!(*error.fault, Fault::Race { .. }), "{error}");
+    assert!(matches!(&*error.fault, Fault::Race { object, .. } if object == "the buffer `mid`"), "{error}");
 }
 
 #[test]
@@ -87,12 +83,12 @@ fn a_long_plan_is_cut_into_kernels_that_drivers_take() {
     check(
         &[own()],
         launches,
-        &["`own` stays apart from `own`: one kernel holds at most 64 launches and 1024 bytes of arguments"],
+        &["`own` stays apart from `own`: that would make 65 launches in one kernel, and the limit is 64"],
     );
 }
 
 #[test]
-fn equal_bounds_that_the_proof_used_become_one_parameter() {
+fn bounds_that_the_proof_used_are_no_longer_arguments() {
     let code = format!(
         "%inside = icmp ult i64 %x, %len  br i1 %inside, label %go, label %end  go: {} br label %end  end:",
         copy("%x", "%x", "")
@@ -103,7 +99,10 @@ fn equal_bounds_that_the_proof_used_become_one_parameter() {
         launch
     };
     let launches = [bounded(["a", "temp"], 50), bounded(["temp", "b"], 50), bounded(["b", "c"], 40)];
-    let (module, fusion) = fused(&[kernel("bounded", ", i64 %len", &code)], &plan(launches));
-    assert_eq!(fusion.groups[0].arguments, [(0, 0), (0, 2), (1, 1), (2, 1), (2, 2)]);
-    assert_eq!(module.to_string().matches("icmp").count(), 2, "{module}");
+    let (_, fusion) = fused(&[kernel("bounded", ", i64 %len", &code)], &plan(launches));
+    assert_eq!(sources(&fusion), [(0, 0), (1, 1), (2, 1)]);
+    assert!(
+        fusion.to_string().contains("argument 2 of `bounded` is baked in, since a proof needed its value"),
+        "{fusion}"
+    );
 }

@@ -1,6 +1,6 @@
 //! Where temporaries go.
 
-use sinter_fusion::{FuseOptions, Memory, Unpromoted, fuse};
+use sinter_fusion::{Fate, Unpromoted, fuse};
 
 use crate::harness::*;
 
@@ -11,8 +11,14 @@ fn barrier_and(fate: &str, read: &str) -> [String; 2] {
     ]
 }
 
+/// Adds to each element the opposite one of its group. It has a barrier, so its work-items keep their places.
 fn mirrored() -> String {
-    mapper("next", "%first = mul i64 %group, 16  %last = add i64 %first, 15  %i = sub i64 %last, %local", "%i", "%x")
+    adder(
+        "next",
+        "%first = mul i64 %group, 16  %last = add i64 %first, 15  %i = sub i64 %last, %local  call void @_Z7barrierj(i32 1)",
+        ["%x", "%i"],
+        "%x",
+    )
 }
 
 #[test]
@@ -44,19 +50,21 @@ fn what_a_group_shares_moves_to_local_memory() {
 #[test]
 fn a_tile_of_an_image_is_packed() {
     let index = "%row = mul i64 %y, 16  %i = add i64 %row, %x";
-    let kernels =
-        [mapper("fill", index, "%i", "%i"), mapper("next", &format!("{index}  %j = xor i64 %i, 16"), "%j", "%i")];
+    let kernels = [
+        mapper("fill", index, "%i", "%i"),
+        adder("next", &format!("{index}  %j = xor i64 %i, 16  call void @_Z7barrierj(i32 1)"), ["%i", "%j"], "%i"),
+    ];
     let (module, fusion) = fused(
         &kernels,
         &plan([launch("fill", &[16, 16], &[4, 4], ["a", "temp"]), launch("next", &[16, 16], &[4, 4], ["temp", "b"])]),
     );
-    assert_eq!(fusion.groups[0].temporaries, [("temp".to_owned(), Ok(Memory::Local))]);
+    assert_eq!(fates(&fusion), [Fate::Local]);
     assert!(module.to_string().contains("addrspace(3) global [16 x i32]"), "{module}");
 }
 
 #[test]
 fn local_memory_has_a_budget() {
-    let mut options = FuseOptions::default();
+    let mut options = aggressive();
     options.local_memory = 63;
     let fusion = fuse(
         &mut module(&[own(), mirrored()]),
@@ -64,16 +72,15 @@ fn local_memory_has_a_budget() {
         &options,
     )
     .unwrap();
-    assert_eq!(fusion.groups[0].temporaries, [("temp".to_owned(), Err(Unpromoted::TooLarge))]);
+    assert_eq!(fates(&fusion), [Fate::Global(Unpromoted::TooLarge)]);
 }
 
 #[test]
 fn what_is_read_where_nothing_wrote_keeps_its_initial_contents() {
     let launches = |temp| [launch("own", &[32], &[16], ["a", temp]), usual("own", [temp, "b"])];
-    let expected =
-        "temp stays in global memory: it may be read where nothing has written, and must keep its initial contents";
-    check(&[own()], launches("temp"), &[expected]);
-    check(&[own()], launches("zeros"), &["zeros moves to private memory"]);
+    for temp in ["temp", "zeros"] {
+        assert_eq!(fates(&fused(&[own()], &plan(launches(temp))).1), [Fate::Global(Unpromoted::InitialContents)]);
+    }
 }
 
 #[test]
@@ -94,12 +101,15 @@ fn a_write_that_depends_on_data_covers_nothing() {
 
 #[test]
 fn a_temporary_that_a_later_kernel_needs_stays() {
-    let kernels = [own(), mapper("far", "%i = sub i64 63, %x", "%i", "%x")];
     let expected = [
         "temp stays in global memory: another launch uses it too",
-        "`far` stays apart from `own`: it reads temp[-i + 63], which another work-group may write",
+        "`stencil` stays apart from `own`: it reads temp[i to i + 1], which another work-group may write",
     ];
-    check(&kernels, [usual("own", ["a", "b"]), usual("own", ["b", "temp"]), usual("far", ["temp", "c"])], &expected);
+    check(
+        &[own(), stencil()],
+        [usual("own", ["a", "b"]), usual("own", ["b", "temp"]), usual("stencil", ["temp", "a"])],
+        &expected,
+    );
 }
 
 #[test]
@@ -131,10 +141,8 @@ fn a_wide_read_is_covered_only_if_each_part_is() {
             "",
             &format!("%i = mul i64 %x, 2  %j = add i64 %i, 1 {} {}", copy("%i", "%i", "1"), copy("%j", second, "2")),
         );
-        fused(&[halves, wide.clone()], &plan([usual("halves", ["a", "temp"]), usual("wide", ["temp", "b"])])).1.groups
+        fates(&fused(&[halves, wide.clone()], &plan([usual("halves", ["a", "temp"]), usual("wide", ["temp", "b"])])).1)
             [0]
-        .temporaries[0]
-            .1
     };
-    assert_eq!((fate("%j"), fate("%i")), (Ok(Memory::Private), Err(Unpromoted::InitialContents)));
+    assert_eq!((fate("%j"), fate("%i")), (Fate::Private, Fate::Global(Unpromoted::InitialContents)));
 }
