@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Display};
 
-use sinter_interp::{Difference, Options, RunError, Val};
+use sinter_interp::{Difference, Mismatch, Options, RunError, Val};
 use sinter_ir::Module;
 
 /// Far more than any sample needs, yet little enough that a loop which a transform made endless is soon caught.
@@ -29,6 +29,20 @@ pub enum Violation {
     Count { expected: usize, found: usize },
     #[error(transparent)]
     Buffer(#[from] Difference),
+    #[error(transparent)]
+    Plan(Mismatch),
+    #[error("the result breaks a promise: {0}")]
+    Promise(&'static str),
+}
+
+impl From<Mismatch> for Violation {
+    fn from(mismatch: Mismatch) -> Self {
+        match mismatch {
+            Mismatch::Fails(error) => Self::Stops(error),
+            Mismatch::Differs(difference) => Self::Buffer(difference),
+            other => Self::Plan(other),
+        }
+    }
 }
 
 /// Something generated that can be run. It prints as `.ll`.

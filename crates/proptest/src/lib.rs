@@ -11,15 +11,18 @@
 
 mod behaviour;
 mod check;
+mod fusion;
 mod pipelines;
 mod programs;
 mod recipe;
+mod schedules;
 mod types;
 mod writer;
 
 pub use behaviour::{Sample, Violation};
 pub use check::{Counterexample, Search, Transform, assert_preserves_behaviour};
-pub use pipelines::{KernelPipeline, pipelines};
+pub use pipelines::{KernelPipeline, pipelines, tensor_pipelines};
 pub use programs::{Program, functions, modules};
 pub use proptest;
+pub use schedules::{Scheduled, schedules};
 pub use types::{Constant, Ty, constants, types};

@@ -3,11 +3,13 @@
 use sinter_gpu::Plan;
 use sinter_gpu::plan::{Buffer, Init, Launch, ScalarType};
 use sinter_ir::Dialect;
+use sinter_passes::fusion::Technique;
 
 use super::KernelPipeline;
-use super::kernel::{self, Binding, UNNAMED, Written};
+use super::kernel::{self, Binding};
 use super::stage::{Layout, Reach, Stage, Writing, any_range};
 use super::target::Spelling;
+use super::text::define;
 use crate::recipe::{Choices, Row};
 use crate::writer::Unit;
 
@@ -85,7 +87,12 @@ pub(super) fn build(settings: &Row, rows: &[Row]) -> KernelPipeline {
     let buffers = buffers.into_iter().enumerate().map(|(index, buffer)| (format!("b{index}"), buffer));
     let is_fusible =
         (1..stages.len()).all(|later| stages[..later].iter().all(|first| first.may_fuse_with(&stages[later])));
-    KernelPipeline { text: unit.finish(), version, plan: Plan::new(buffers, launches), is_fusible }
+    KernelPipeline {
+        text: unit.finish(),
+        version,
+        plan: Plan::new(buffers, launches),
+        technique: is_fusible.then_some(Technique::InPlace),
+    }
 }
 
 /// Chooses the buffers of a stage. Its first read is usually of what the stage before it wrote.
@@ -117,22 +124,4 @@ fn wire(choices: &mut Choices<'_>, stage: Stage, previous: Option<usize>, buffer
         buffers.push(Buffer::new(ty, 0).with_init(init).with_temp(!choices.one_in(4)));
     }
     Wired { stage, buffers: used }
-}
-
-/// Returns the name of a kernel with this text, which is added unless there is one.
-fn define(unit: &mut Unit, spelling: Spelling, kernels: &mut Vec<String>, written: &Written) -> String {
-    let text = format!("{}{}", written.parameters, written.body);
-    if let Some(known) = kernels.iter().position(|known| *known == text) {
-        return format!("k{known}");
-    }
-    let name = format!("k{}", kernels.len());
-    kernels.push(text);
-    unit.globals.extend(written.variable.iter().map(|variable| variable.replace(UNNAMED, &name)));
-    for helper in &written.helpers {
-        if !unit.functions.contains(helper) {
-            unit.functions.push(helper.clone());
-        }
-    }
-    spelling.define_kernel(unit, &name, &written.types, [&written.parameters, &written.body.replace(UNNAMED, &name)]);
-    name
 }

@@ -3,13 +3,10 @@
 use sinter_gpu::Query;
 use sinter_gpu::plan::Arg;
 
-use super::stage::{IndexType, Layout, LocalMemory, Reach, Source, Stage, Writing};
+use super::stage::{Layout, LocalMemory, Reach, Stage, Writing};
 use super::target::Spelling;
-use crate::types::list;
+use super::text::{Kernel, Local, Source, Style, Written};
 use crate::writer::{Code, Unit};
-
-/// What stands for the kernel's name until it is known not to be a second launch of an earlier one.
-pub(super) const UNNAMED: &str = "KERNEL";
 
 /// A buffer that a kernel takes.
 pub(super) struct Binding {
@@ -18,45 +15,12 @@ pub(super) struct Binding {
     pub(super) is_unique: bool,
 }
 
-/// The parts of a kernel, with the arguments of its launch.
-#[derive(Default)]
-pub(super) struct Written {
-    /// The type and address space of each parameter.
-    pub(super) types: Vec<(String, u32)>,
-    pub(super) parameters: String,
-    pub(super) body: String,
-    pub(super) helpers: Vec<String>,
-    pub(super) variable: Option<String>,
-    pub(super) args: Vec<Arg>,
-}
-
-/// A named value, which unoptimised code keeps on the stack.
-#[derive(Clone)]
-struct Local {
-    ty: String,
-    text: String,
-    is_slot: bool,
-}
-
-struct Kernel<'a> {
-    unit: &'a mut Unit,
-    spelling: Spelling,
-    stage: &'a Stage,
-    is_raw: bool,
-    code: Code,
-    /// The type of indices.
-    int: &'static str,
-    parameters: Vec<String>,
-    written: Written,
-}
-
 /// `bindings` has one buffer for each read, and then the one that is written.
 pub(super) fn write(unit: &mut Unit, spelling: Spelling, is_raw: bool, stage: &Stage, bindings: &[Binding]) -> Written {
-    let int = if stage.index_type == IndexType::Size { "i64" } else { "i32" };
-    let (code, parameters, written) = (Code::new(), Vec::new(), Written::default());
-    let mut kernel = Kernel { unit, spelling, stage, is_raw, code, int, parameters, written };
+    let mut kernel =
+        Kernel::new(unit, spelling, Style { index_type: stage.index_type, sizes: stage.sizes, is_raw }, stage);
     kernel.body(bindings);
-    Written { parameters: list(kernel.parameters), body: kernel.code.finish(), ..kernel.written }
+    kernel.finish()
 }
 
 /// What the work on each element needs.
@@ -67,71 +31,7 @@ struct Inputs {
     shared: Option<String>,
 }
 
-impl Kernel<'_> {
-    fn bind(&mut self, ty: &str, value: String) -> Local {
-        if !self.is_raw {
-            return Local { ty: ty.to_owned(), text: value, is_slot: false };
-        }
-        let space = self.spelling.stack_space();
-        let suffix = if space == 0 { String::new() } else { format!(", addrspace({space})") };
-        let slot =
-            Local { ty: ty.to_owned(), text: self.code.alloca(format_args!("{ty}, align 8{suffix}")), is_slot: true };
-        self.set(&slot, &value);
-        slot
-    }
-
-    fn set(&mut self, Local { ty, text, .. }: &Local, value: &str) {
-        let pointer = self.unit.pointer(ty, self.spelling.stack_space());
-        self.code.effect(format_args!("store {ty} {value}, {pointer} {text}, align 8"));
-    }
-
-    fn get(&mut self, Local { ty, text, is_slot }: &Local) -> String {
-        let pointer = self.unit.pointer(ty, self.spelling.stack_space());
-        if *is_slot { self.code.value(format_args!("load {ty}, {pointer} {text}, align 8")) } else { text.clone() }
-    }
-
-    fn parameter(&mut self, (ty, space): (String, u32), attributes: &str, arg: Arg) -> String {
-        let name = format!("%p{}", self.parameters.len());
-        self.parameters.push(format!("{ty}{attributes} {name}"));
-        self.written.types.push((ty, space));
-        self.written.args.push(arg);
-        name
-    }
-
-    fn scalar(&mut self, value: i32, source: Source) -> String {
-        let Source::Argument { constant } = source else { return value.to_string() };
-        self.parameter(("i32".to_owned(), 0), "", Arg::Scalar { value: value.into(), constant })
-    }
-
-    /// A size, as an index.
-    fn size(&mut self, value: u64) -> String {
-        let size = self.scalar(value as i32, self.stage.sizes);
-        if self.int == "i64" && size.starts_with('%') {
-            self.code.value(format_args!("sext i32 {size} to i64"))
-        } else {
-            size
-        }
-    }
-
-    fn narrow(&mut self, wide: String) -> String {
-        if self.int == "i32" { self.code.value(format_args!("trunc i64 {wide} to i32")) } else { wide }
-    }
-
-    fn query(&mut self, query: Query, axis: usize) -> String {
-        let wide = self.spelling.query(self.unit, &mut self.code, query, axis);
-        self.narrow(wide)
-    }
-
-    fn arithmetic(&mut self, op: &str, left: &str, right: &str) -> String {
-        let flag = if self.stage.index_type == IndexType::Int && op != "urem" { " nsw" } else { "" };
-        self.code.value(format_args!("{op}{flag} {} {left}, {right}", self.int))
-    }
-
-    fn is_below(&mut self, left: &str, right: &str) -> String {
-        let predicate = if self.stage.index_type == IndexType::Int { "slt" } else { "ult" };
-        self.code.value(format_args!("icmp {predicate} {} {left}, {right}", self.int))
-    }
-
+impl Kernel<'_, Stage> {
     fn global_size(&mut self, axis: usize) -> String {
         if self.stage.sizes == Source::Builtin {
             self.query(Query::GlobalSize, axis)
@@ -166,18 +66,10 @@ impl Kernel<'_> {
         let inputs = self.inputs(bindings);
         let index = self.linear(Self::global_id, Self::global_size);
         let index = self.bind(self.int, index);
-        let done = self.code.name("done");
-        if let Some(bound) = self.stage.bound {
-            let (bound, index, inside) = (self.size(bound), self.get(&index), self.code.name("inside"));
-            let is_inside = self.is_below(&index, &bound);
-            self.code.effect(format_args!("br i1 {is_inside}, label {inside}, label {done}"));
-            self.code.start(&inside);
-        }
-        self.elements(&inputs, &index);
-        if self.stage.bound.is_some() {
-            self.code.fall_into(&done);
-        }
-        self.code.effect("ret void");
+        let Some(bound) = self.stage.bound else { return self.elements(&inputs, &index) };
+        let (bound, own) = (self.size(bound), self.get(&index));
+        let is_inside = self.is_below(&own, &bound);
+        self.when(&is_inside, |this| this.elements(&inputs, &index));
     }
 
     fn inputs(&mut self, bindings: &[Binding]) -> Inputs {
@@ -197,10 +89,7 @@ impl Kernel<'_> {
             if memory == LocalMemory::Argument && self.spelling.has_local_arguments() {
                 return self.parameter((self.unit.pointer("i32", 3), 3), "", Arg::Local(4 * group));
             }
-            let ty = format!("[{group} x i32]");
-            self.written.variable =
-                Some(format!("@{UNNAMED}.shared = internal addrspace(3) global {ty} undef, align 4"));
-            format!("getelementptr inbounds ({ty}, {} @{UNNAMED}.shared, i64 0, i64 0)", self.unit.pointer(&ty, 3))
+            self.local_array("i32", group)
         });
         Inputs { buffers, factor: self.bind("i32", factor), shared }
     }
@@ -232,47 +121,6 @@ impl Kernel<'_> {
                 self.count([&start, &end, &stride], |this, element| this.element(inputs, element));
             }
         }
-    }
-
-    /// A `for` loop: tested first with its counter on the stack in raw code, and rotated otherwise.
-    fn count(&mut self, [start, end, stride]: [&str; 3], body: impl FnOnce(&mut Self, String)) {
-        let [head, inside, latch, after, counter] =
-            ["head", "inside", "latch", "after", "j"].map(|stem| self.code.name(stem));
-        if self.is_raw {
-            let slot = self.bind(self.int, start.to_owned());
-            self.code.fall_into(&head);
-            let counter = self.get(&slot);
-            let more = self.is_below(&counter, end);
-            self.code.effect(format_args!("br i1 {more}, label {inside}, label {after}"));
-            self.code.start(&inside);
-            body(self, counter.clone());
-            let next = self.arithmetic("add", &counter, stride);
-            self.set(&slot, &next);
-            self.code.effect(format_args!("br label {head}"));
-        } else {
-            let (any, before, int) = (self.is_below(start, end), self.code.block.clone(), self.int);
-            self.code.effect(format_args!("br i1 {any}, label {head}, label {after}"));
-            self.code.start(&head);
-            self.code.effect(format_args!("{counter} = phi {int} [ {start}, {before} ], [ {counter}.next, {latch} ]"));
-            body(self, counter.clone());
-            self.code.fall_into(&latch);
-            self.code.effect(format_args!("{counter}.next = add nsw {int} {counter}, {stride}"));
-            let more = self.is_below(&format!("{counter}.next"), end);
-            self.code.effect(format_args!("br i1 {more}, label {head}, label {after}"));
-        }
-        self.code.start(&after);
-    }
-
-    fn address(&mut self, (element, space): (&str, u32), base: &str, index: &str) -> String {
-        let index = match self.stage.index_type {
-            IndexType::Size => index.to_owned(),
-            IndexType::Int => self.code.value(format_args!("sext i32 {index} to i64")),
-            IndexType::Unsigned => self.code.value(format_args!("zext i32 {index} to i64")),
-        };
-        self.code.value(format_args!(
-            "getelementptr inbounds {element}, {} {base}, i64 {index}",
-            self.unit.pointer(element, space)
-        ))
     }
 
     fn element(&mut self, inputs: &Inputs, element: String) {

@@ -4,13 +4,16 @@ mod assemble;
 mod kernel;
 mod stage;
 mod target;
+mod tensors;
+mod text;
 
 use std::fmt;
 
 use proptest::strategy::Strategy;
 use sinter_gpu::Plan;
-use sinter_interp::Interpreter;
+use sinter_interp::{Mismatch, Workload, compare};
 use sinter_ir::Module;
+use sinter_passes::fusion::Technique;
 
 use crate::behaviour::{Sample, Violation, limits, validate};
 use crate::recipe::Recipes;
@@ -22,7 +25,7 @@ pub struct KernelPipeline {
     text: String,
     version: u8,
     plan: Plan,
-    is_fusible: bool,
+    technique: Option<Technique>,
 }
 
 /// Pipelines of two to five launches, for every target and in either pointer style.
@@ -33,24 +36,39 @@ pub fn pipelines() -> impl Strategy<Value = KernelPipeline> + Clone {
     Recipes { rows: 2..=5, build: assemble::build }
 }
 
+/// Two to five steps on a small matrix of floats, each of which divides it among its work-items in its own way.
+///
+/// They have what real programs have: `contract` and fast-math, reductions, early returns ahead of barriers and
+/// shuffles, launch bounds, buffers that are parts of an arena, and pointers inside structs.
+pub fn tensor_pipelines() -> impl Strategy<Value = KernelPipeline> + Clone {
+    Recipes { rows: 2..=5, build: tensors::build }
+}
+
 impl KernelPipeline {
     /// The plan.
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
 
-    /// Whether it is known, from the way it was built, that one launch can do the work of all: every dependence stays
-    /// within a work-item or a work-group, and the ranges agree enough. If not, that may still be possible.
+    /// Whether it is known, from the way it was built, that one launch can do the work of all. If not, that may still
+    /// be possible.
     pub fn is_fusible(&self) -> bool {
-        self.is_fusible
+        self.technique.is_some()
     }
 
-    /// Checks that `module` is valid, and that `plan` runs on it without races and gives the buffers of the original.
+    /// The most that it takes to make one launch of it, if it [is fusible](Self::is_fusible).
+    pub fn technique(&self) -> Option<Technique> {
+        self.technique
+    }
+
+    /// Checks that `module` is valid, and that `plan` on it can take the place of the original, as [`compare`] has it.
     pub fn check_with_plan(&self, module: &Module, plan: &Plan) -> Result<(), Violation> {
         validate(module)?;
-        let expected = Interpreter::new(&self.module(), limits()).run(&self.plan);
-        let expected = expected.unwrap_or_else(|error| panic!("a sample must run: {error}"));
-        Ok(Interpreter::new(module, limits()).run(plan)?.refines(&expected)?)
+        match compare(Workload { module: &self.module(), plan: &self.plan }, Workload { module, plan }, limits()) {
+            Ok(_) => Ok(()),
+            Err(Mismatch::OriginalFails(error)) => panic!("a sample must run: {error}"),
+            Err(mismatch) => Err(mismatch.into()),
+        }
     }
 }
 

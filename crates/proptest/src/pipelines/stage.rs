@@ -5,6 +5,7 @@
 
 use sinter_gpu::NdRange;
 
+use super::text::{IndexType, Source};
 use crate::recipe::Choices;
 
 /// Which elements the work-item with index `i` has.
@@ -79,17 +80,6 @@ impl Reach {
     }
 }
 
-/// Where a size that a kernel needs comes from.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Source {
-    Literal,
-    Argument {
-        constant: bool,
-    },
-    /// A work-item function, where there is one for it.
-    Builtin,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Writing {
     Always,
@@ -103,13 +93,6 @@ pub(super) enum Writing {
 pub(super) enum LocalMemory {
     Variable,
     Argument,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum IndexType {
-    Size,
-    Int,
-    Unsigned,
 }
 
 #[derive(Clone)]

@@ -25,6 +25,20 @@ impl Spelling {
         self.builtins != Builtins::Nvptx
     }
 
+    /// Whether a work-item that has returned counts as present at barriers.
+    pub(super) fn allows_early_exits(self) -> bool {
+        !self.builtins.has_global_id()
+    }
+
+    pub(super) fn has_shuffles(self) -> bool {
+        self.builtins == Builtins::Nvptx
+    }
+
+    /// Whether a struct is passed as a pointer to a copy.
+    pub(super) fn has_byval(self) -> bool {
+        self.builtins != Builtins::Amdgcn
+    }
+
     pub(super) fn has_local_arguments(self) -> bool {
         self.builtins != Builtins::Nvptx
     }
@@ -56,13 +70,33 @@ impl Spelling {
     }
 
     /// Defines a kernel with parameters of these types and address spaces, which `rest` lists before its body.
-    pub(super) fn define_kernel(self, unit: &mut Unit, name: &str, parameters: &[(String, u32)], rest: [&str; 2]) {
+    /// It declares that its groups are no larger than `bound`.
+    pub(super) fn define_kernel(
+        self,
+        unit: &mut Unit,
+        name: &str,
+        parameters: &[(String, u32)],
+        rest: [&str; 2],
+        bound: Option<[u64; 3]>,
+    ) {
+        let annotate = |unit: &mut Unit, key: &str, value: u64| {
+            let ty = format!("void ({})", list(parameters.iter().map(|parameter| parameter.0.clone())));
+            let entry = unit.node(format!("!{{{} @{name}, !\"{key}\", i32 {value}}}", unit.pointer(ty, 0)));
+            unit.named_metadata.push(format!("!nvvm.annotations = !{{{entry}}}"));
+        };
+        let bound = bound.map_or(String::new(), |[x, y, z]| match self.builtins {
+            Builtins::Amdgcn => format!("\"amdgpu-flat-work-group-size\"=\"1,{}\" ", x * y * z),
+            Builtins::Nvptx if unit.dialect.version >= 21 => format!("\"nvvm.maxntid\"=\"{}\" ", x * y * z),
+            Builtins::Nvptx => {
+                annotate(unit, "maxntidx", x * y * z);
+                String::new()
+            }
+            _ => format!("!reqd_work_group_size {} ", unit.node(format!("!{{i32 {x}, i32 {y}, i32 {z}}}"))),
+        });
         let (conv, metadata) = match self.builtins {
             Builtins::Amdgcn => ("amdgpu_kernel ", String::new()),
             Builtins::Nvptx if self.is_variant && unit.dialect.version < 20 => {
-                let ty = format!("void ({})", list(parameters.iter().map(|parameter| parameter.0.clone())));
-                let entry = unit.node(format!("!{{{} @{name}, !\"kernel\", i32 1}}", unit.pointer(ty, 0)));
-                unit.named_metadata.push(format!("!nvvm.annotations = !{{{entry}}}"));
+                annotate(unit, "kernel", 1);
                 ("", String::new())
             }
             Builtins::Nvptx => ("ptx_kernel ", String::new()),
@@ -78,7 +112,7 @@ impl Spelling {
             }
         };
         unit.functions
-            .push(format!("define {conv}void @{name}({}) convergent nounwind {metadata}{}", rest[0], rest[1]));
+            .push(format!("define {conv}void @{name}({}) convergent nounwind {bound}{metadata}{}", rest[0], rest[1]));
     }
 
     /// The answer to `query`, as an `i64`.
@@ -119,6 +153,7 @@ impl Spelling {
             Query::GlobalId => ("get_global_id", "GlobalInvocationId"),
             Query::LocalId => ("get_local_id", "LocalInvocationId"),
             Query::LocalSize => ("get_local_size", "WorkgroupSize"),
+            Query::GroupId => ("get_group_id", "WorkgroupId"),
             _ => ("get_global_size", "GlobalSize"),
         };
         let (name, parameter) = if self.builtins == Builtins::OpenCl {
