@@ -17,6 +17,10 @@ pub(crate) struct Format {
     #[arg(long, value_name = "N", value_parser = llvm_version)]
     llvm: Option<u8>,
 
+    /// Write what NVIDIA's compiler, libNVVM, takes
+    #[arg(long, conflicts_with = "llvm")]
+    nvvm: bool,
+
     /// The newest version, from 1.0 to 1.4, that a .spv output may have
     #[arg(long, value_name = "VERSION")]
     spirv_version: Option<Version>,
@@ -36,6 +40,13 @@ fn cannot_write(path: &Path, why: impl Display) -> Failure {
     Failure::error(if path == "-" { why.to_string() } else { format!("{}: {why}", path.display()) })
 }
 
+fn verified(path: &Path, converted: Module) -> Result<Cow<'static, Module>, Failure> {
+    let version = converted.dialect.version;
+    let invalid = |errors| cannot_write(path, format_args!("the module is not valid for LLVM {version}:\n{errors}"));
+    converted.verify().map_err(invalid)?;
+    Ok(Cow::Owned(converted))
+}
+
 impl Format {
     /// Refuses what cannot be written, before any work is done.
     pub(crate) fn check(&self, path: &Path) -> Result<(), Failure> {
@@ -43,8 +54,8 @@ impl Format {
             false if self.spirv_version.is_some() => {
                 Err(Failure::usage("`--spirv-version` needs an output whose name ends in .spv"))
             }
-            true if self.llvm.is_some() => {
-                Err(Failure::usage("`--llvm` is for text and bitcode, not for a .spv output"))
+            true if self.llvm.is_some() || self.nvvm => {
+                Err(Failure::usage("`--llvm` and `--nvvm` are for text and bitcode, not for a .spv output"))
             }
             _ => Ok(()),
         }
@@ -52,7 +63,7 @@ impl Format {
 
     /// Whether writing to `path` works only for a valid module.
     pub(crate) fn needs_valid_module(&self, path: &Path) -> bool {
-        self.llvm.is_some() || has_extension(path, "bc")
+        self.llvm.is_some() || self.nvvm || has_extension(path, "bc")
     }
 
     pub(crate) fn stage(&self, path: &Path, module: &Module) -> Result<Staged, Failure> {
@@ -69,15 +80,16 @@ impl Format {
     }
 
     fn converted<'m>(&self, path: &Path, module: &'m Module) -> Result<Cow<'m, Module>, Failure> {
+        if self.nvvm {
+            let converted = sinter_gpu::nvvm::convert(module).map_err(|error| cannot_write(path, error))?;
+            return verified(path, converted);
+        }
         // Passes may have added to a module of LLVM 7 what only later versions have.
         let own =
             (module.dialect.version < Dialect::OLDEST && module.verify().is_ok()).then_some(module.dialect.version);
         let Some(version) = self.llvm.or(own) else { return Ok(Cow::Borrowed(module)) };
         let converted = module.converted_to(Dialect::llvm(version)).map_err(|error| cannot_write(path, error))?;
-        converted.verify().map_err(|errors| {
-            cannot_write(path, format_args!("the module is not valid for LLVM {version}:\n{errors}"))
-        })?;
-        Ok(Cow::Owned(converted))
+        verified(path, converted)
     }
 
     fn stage_spirv(&self, path: &Path, module: &Module) -> Result<Staged, Failure> {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use sinter_gpu::nvvm;
 use sinter_ir::{Dialect, Feature, Module, VerifyErrors};
 use sinter_parser::{Options, ParseError, ReadError};
 
@@ -50,15 +51,29 @@ pub(crate) fn load_module(path: &Path, options: &Options, spec: &Specialization)
     load_whole(path, &read(path)?, options, spec)
 }
 
-/// Reads what `program` needs of a library, and verifies that. Of bitcode, nothing else is decoded, unless there are
-/// specialisation constants to look for.
-pub(crate) fn load_library(path: &Path, program: &Module, spec: &Specialization) -> Result<Module, Failure> {
+/// Reads a module that is to be linked into `program`, and verifies it. With `only_needed`, bitcode is decoded only as
+/// far as `program` leads, unless there are specialisation constants to look for.
+///
+/// If it is libdevice, `program` is made to call it for what NVPTX has no instructions for.
+pub(crate) fn load_library(
+    path: &Path,
+    program: &mut Module,
+    only_needed: bool,
+    spec: &Specialization,
+) -> Result<Module, Failure> {
     let text = read(path)?;
-    if !is_bitcode(path, &text) || !spec.is_empty() {
-        return load_whole(path, &text, &Options::default(), spec);
+    if !only_needed || !is_bitcode(path, &text) || !spec.is_empty() {
+        let library = load_whole(path, &text, &Options::default(), spec)?;
+        if library.triple == nvvm::LIBDEVICE_TRIPLE {
+            nvvm::call_libdevice(program);
+        }
+        return Ok(library);
     }
-    let needed = sinter_bitcode::Lazy::open(&text).and_then(|library| library.read_needed_by(program));
-    verified(path, from_bitcode(path, needed)?)
+    let library = from_bitcode(path, sinter_bitcode::Lazy::open(&text))?;
+    if library.triple() == nvvm::LIBDEVICE_TRIPLE {
+        nvvm::call_libdevice(program);
+    }
+    verified(path, from_bitcode(path, library.read_needed_by(program))?)
 }
 
 fn load_whole(path: &Path, text: &[u8], options: &Options, spec: &Specialization) -> Result<Module, Failure> {
@@ -116,7 +131,7 @@ fn is_bitcode(path: &Path, bytes: &[u8]) -> bool {
     sinter_bitcode::is_bitcode(bytes) || bytes.len() < 4 && has_extension(path, "bc")
 }
 
-fn from_bitcode(path: &Path, read: Result<Module, sinter_bitcode::ReadError>) -> Result<Module, Failure> {
+fn from_bitcode<T>(path: &Path, read: Result<T, sinter_bitcode::ReadError>) -> Result<T, Failure> {
     read.map_err(|error| Failure::error(format!("{}: cannot read the bitcode {error}", name(path))))
 }
 

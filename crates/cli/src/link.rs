@@ -47,8 +47,8 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     // The process is about to end, which frees modules faster than dropping them would.
     let (mut linked, mut options) = (None::<ManuallyDrop<Module>>, LinkOptions::default());
     for (position, path) in args.inputs.iter().enumerate() {
-        let source = match linked.as_ref().filter(|_| args.only_needed) {
-            Some(program) => input::load_library(path, program, &args.spec)?,
+        let source = match &mut linked {
+            Some(program) => input::load_library(path, program, args.only_needed, &args.spec)?,
             None => input::load_module(path, &sinter_parser::Options::default(), &args.spec)?,
         };
         // Even the first module is linked in, which drops what it neither uses nor has to keep.

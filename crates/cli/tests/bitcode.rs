@@ -1,4 +1,4 @@
-//! Bitcode and `--llvm` as a user meets them. The format and the conversions are tested in their own crates.
+//! Bitcode, `--llvm` and `--nvvm` as a user meets them. The format and the conversions are tested in their own crates.
 
 mod common;
 
@@ -46,4 +46,21 @@ fn what_cannot_be_converted_leaves_no_file() {
     assert_eq!(error, "error: old.bc: `@f` needs the type `bfloat`, which LLVM 7 cannot express\n");
     assert!(!folder.path().join("old.bc").exists());
     assert!(sinter(folder.path(), &["opt", "new.ll", "--llvm", "9"]).unwrap_err().contains("7 and 14 to 23"));
+}
+
+#[test]
+fn libdevice_serves_the_intrinsics_that_nvptx_lacks() {
+    let folder = folder();
+    let library = "target triple = \"nvptx64-nvidia-gpulibs\"\n\
+                   define float @__nv_expf(float %x) { ret float %x }  define float @__nv_logf(float %x) { ret float %x }";
+    let kernel = "target triple = \"nvptx64-nvidia-cuda\"\n\
+                  define float @f(float %x) { %y = call float @llvm.exp.f32(float %x)  ret float %y }";
+    fs::write(folder.path().join("lib.ll"), library).unwrap();
+    fs::write(folder.path().join("k.ll"), kernel).unwrap();
+    sinter(folder.path(), &["opt", "lib.ll", "-o", "lib.bc"]).unwrap();
+    for library in ["lib.ll", "lib.bc"] {
+        let linked = sinter(folder.path(), &["link", "k.ll", library, "--only-needed", "--nvvm"]).unwrap();
+        assert!(linked.contains("define float @__nv_expf") && linked.contains("!nvvmir.version"), "{linked}");
+        assert!(!linked.contains("llvm.exp") && !linked.contains("__nv_logf"), "{linked}");
+    }
 }

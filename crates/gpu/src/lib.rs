@@ -27,6 +27,7 @@ mod device;
 mod emit;
 mod kernel;
 mod library;
+pub mod nvvm;
 pub mod plan;
 pub mod ptx;
 mod query;

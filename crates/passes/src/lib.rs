@@ -15,9 +15,11 @@
 //! ```
 
 pub mod implicit_args;
+mod nvvm_reflect;
 mod registry;
 pub mod spirv;
 
+pub use nvvm_reflect::NvvmReflect;
 pub use registry::{PassOptions, PipelineError, Registry};
 #[doc(inline)]
 pub use sinter_fusion as fusion;

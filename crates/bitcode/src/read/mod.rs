@@ -70,6 +70,11 @@ impl<'a> Lazy<'a> {
         Ok(top_level::read(&container::open(bytes)?)?)
     }
 
+    /// The triple of the module.
+    pub fn triple(&self) -> &str {
+        &self.module.triple
+    }
+
     /// Decodes every body.
     pub fn read_all(mut self) -> Result<Module, ReadError> {
         self.decode(&self.module.functions().collect::<Vec<_>>())?;

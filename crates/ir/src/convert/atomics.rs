@@ -2,7 +2,7 @@
 
 use super::error::Lacking;
 use super::expand::Expander;
-use crate::body::{Body, Position};
+use crate::body::Body;
 use crate::builder::Builder;
 use crate::dialect::Feature;
 use crate::handle::{Inst, Type};
@@ -13,11 +13,7 @@ use crate::value::Value;
 pub(super) fn downgrade(module: &Module, body: &mut Body, inst: Inst) -> Result<(), Lacking> {
     let (dialect, op) = (module.dialect, body[inst].op);
     let Some((access, _)) = op.access().filter(|(access, _)| access.ordering.is_some()) else { return Ok(()) };
-    let ty = match op {
-        Op::Load(_) => body[inst].ty,
-        Op::Store(_) => module.type_of(body, body.operand(inst, 0)),
-        _ => module.type_of(body, body.operand(inst, 1)),
-    };
+    let ty = module.accessed_type(body, inst);
     let is_update = matches!(op, Op::CmpXchg(..) | Op::AtomicRmw(..));
     if is_update && !dialect.has(Feature::AtomicAlignment) && module.store_size(ty) > Some(access.align.bytes()) {
         return Err(Lacking("an atomic update that is aligned to less than its size".into()));
@@ -28,7 +24,10 @@ pub(super) fn downgrade(module: &Module, body: &mut Body, inst: Inst) -> Result<
     let flags = Feature::of_flags(&op, body[inst].flags).map(|(feature, _)| feature);
     let needed = [Feature::of_op(&op), module.atomic_feature(&op, ty), flags];
     if needed.into_iter().flatten().any(|feature| !dialect.has(feature)) {
-        module.update_through_bits(body, inst);
+        match op {
+            Op::AtomicRmw(update, _) if update != RmwOp::Xchg => module.update_in_loop(body, inst),
+            _ => module.access_as_bits(body, inst),
+        }
     }
     Ok(())
 }
@@ -38,43 +37,72 @@ fn at_least(success: Ordering, failure: Ordering) -> Ordering {
     if (success, failure) == (Ordering::Release, Ordering::Acquire) { Ordering::AcqRel } else { success.max(failure) }
 }
 
+/// For sinter's other rewrites of atomic operations.
+#[doc(hidden)]
 impl Module {
-    /// Rewrites an atomic `load`, `store` or `atomicrmw` to work on an integer of the size of its value. An
-    /// `atomicrmw` other than `xchg` becomes a loop around a `cmpxchg`.
-    #[doc(hidden)]
-    pub fn update_through_bits(&self, body: &mut Body, inst: Inst) {
-        let (data, operands) = (body[inst], body.operands(inst).to_vec());
-        let (access, pointer) = data.op.access().map(|(access, at)| (access, operands[at])).expect("it is atomic");
-        let mut build = Builder::before(self, body, inst);
-        let ty = if matches!(data.op, Op::Store(_)) { build.type_of(operands[0]) } else { data.ty };
-        let bits = self.int_type(self.layout(ty).expect("an atomic value has a size").bits() as u32);
-        let (pointer, volatile) = (build.pointing_to(pointer, bits), data.flags & Flags::VOLATILE);
-        let found = match data.op {
-            Op::Load(_) => build.inst(data.op, bits, &[pointer]),
-            Op::Store(_) => {
-                let value = reinterpret(&mut build, operands[0], bits);
-                build.inst(data.op, Type::VOID, &[value, pointer])
-            }
-            Op::AtomicRmw(RmwOp::Xchg, _) => {
-                let value = reinterpret(&mut build, operands[1], bits);
-                build.inst(data.op, bits, &[pointer, value])
-            }
-            Op::AtomicRmw(op, _) => {
-                let old = update_in_loop(
-                    &mut build,
-                    inst,
-                    Update { op, access, volatile, pointer, value: operands[1], bits },
-                );
-                return Expander::replace(body, inst, old);
-            }
-            _ => unreachable!("every LLVM has `cmpxchg`"),
-        };
-        build.body[found].flags = volatile;
-        if data.ty == Type::VOID {
-            return body.erase(inst);
+    /// Rewrites an atomic `load`, `store`, `cmpxchg` or `atomicrmw xchg` to work on an integer of its value's size.
+    pub fn access_as_bits(&self, body: &mut Body, inst: Inst) {
+        let (data, mut operands) = (body[inst], body.operands(inst).to_vec());
+        let (_, pointer) = data.op.access().expect("it is atomic");
+        let ty = self.accessed_type(body, inst);
+        let (mut build, bits) = (Builder::before(self, body, inst), self.bits_of(ty));
+        for (position, operand) in operands.iter_mut().enumerate() {
+            *operand = if position == pointer {
+                build.pointing_to(*operand, bits)
+            } else {
+                reinterpret(&mut build, *operand, bits)
+            };
         }
-        let result = reinterpret(&mut build, found.into(), ty);
-        Expander::replace(body, inst, result);
+        let result = match data.op {
+            Op::Store(_) => Type::VOID,
+            Op::CmpXchg(..) => self.struct_type(&[bits, Type::I1]),
+            _ => bits,
+        };
+        let found = build.inst(data.op, result, &operands);
+        build.body[found].flags = data.flags & (Flags::VOLATILE | Flags::WEAK);
+        let result = match data.op {
+            Op::Store(_) => return body.erase(inst),
+            Op::CmpXchg(..) => {
+                let (old, is_done) = (build.extract_value(found, &[0]), build.extract_value(found, &[1]));
+                let old = reinterpret(&mut build, old, ty);
+                build.pair(old, is_done)
+            }
+            _ => reinterpret(&mut build, found.into(), ty),
+        };
+        Builder::replace(body, inst, result);
+    }
+
+    /// Rewrites an `atomicrmw` as a loop around a `cmpxchg` of an integer.
+    pub fn update_in_loop(&self, body: &mut Body, inst: Inst) {
+        let (data, [pointer, value]) = (body[inst], [0, 1].map(|position| body.operand(inst, position)));
+        let Op::AtomicRmw(op, access) = data.op else { unreachable!("it is an `atomicrmw`") };
+        let (mut build, bits) = (Builder::before(self, body, inst), self.bits_of(data.ty));
+        let pointer = build.pointing_to(pointer, bits);
+        let guess = build.inst(Op::Load(Access { ordering: Some(Ordering::Monotonic), ..access }), bits, &[pointer]);
+        let mut old = value;
+        build.repeat_before(inst, guess.into(), |build, expected| {
+            old = reinterpret(build, expected, data.ty);
+            let new = updated(&mut Expander::new(build), op, old, value);
+            let operands = [pointer, expected, reinterpret(build, new, bits)];
+            let outcome =
+                build.inst(Op::CmpXchg(access, Ordering::Monotonic), self.struct_type(&[bits, Type::I1]), &operands);
+            build.body[outcome].flags = data.flags & Flags::VOLATILE;
+            (build.extract_value(outcome, &[0]), build.extract_value(outcome, &[1]))
+        });
+        Builder::replace(body, inst, old);
+    }
+
+    /// The type of the value in memory of a `load`, `store`, `cmpxchg` or `atomicrmw`.
+    pub fn accessed_type(&self, body: &Body, inst: Inst) -> Type {
+        match body[inst].op {
+            Op::Load(_) => body[inst].ty,
+            Op::Store(_) => self.type_of(body, body.operand(inst, 0)),
+            _ => self.type_of(body, body.operand(inst, 1)),
+        }
+    }
+
+    fn bits_of(&self, ty: Type) -> Type {
+        self.int_type(self.layout(ty).expect("an atomic value has a size").bits() as u32)
     }
 }
 
@@ -88,41 +116,6 @@ fn reinterpret(build: &mut Builder<'_>, value: Value, to: Type) -> Value {
     let value = as_ints(from).map_or(value, |ints| build.cast(CastOp::PtrToInt, value, ints));
     let value = build.cast(CastOp::Bitcast, value, as_ints(to).unwrap_or(to));
     build.cast(CastOp::IntToPtr, value, to)
-}
-
-struct Update {
-    op: RmwOp,
-    access: Access,
-    volatile: Flags,
-    pointer: Value,
-    value: Value,
-    bits: Type,
-}
-
-/// Returns the old value, which holds from `inst` on.
-fn update_in_loop(build: &mut Builder<'_>, inst: Inst, update: Update) -> Value {
-    let Update { op, access, volatile, pointer, value, bits } = update;
-    let (module, before) = (build.module, build.body.block_of(inst));
-    let after = build.body.split_block(inst, None);
-    let retry = build.body.create_block(None);
-    build.body.place_block(retry, Some(after));
-
-    build.position = Position::End(before);
-    let guess = build.inst(Op::Load(Access { ordering: Some(Ordering::Monotonic), ..access }), bits, &[pointer]);
-    build.br(retry);
-
-    build.position = Position::End(retry);
-    let expected = build.phi(bits, &[(guess.into(), before)]);
-    let old = reinterpret(build, expected.into(), build.type_of(value));
-    let new = updated(&mut Expander::new(build), op, old, value);
-    let new = reinterpret(build, new, bits);
-    let op = Op::CmpXchg(access, Ordering::Monotonic);
-    let outcome = build.inst(op, module.struct_type(&[bits, Type::I1]), &[pointer, expected.into(), new]);
-    build.body[outcome].flags = volatile;
-    let (found, is_done) = (build.extract_value(outcome, &[0]), build.extract_value(outcome, &[1]));
-    build.body.push_entry(expected, found, retry);
-    build.cond_br(is_done, after, retry);
-    old
 }
 
 fn updated(code: &mut Expander<'_, '_>, op: RmwOp, old: Value, value: Value) -> Value {

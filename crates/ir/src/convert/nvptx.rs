@@ -1,13 +1,14 @@
-//! What NVPTX has spelled otherwise over time: launch bounds and barriers.
+//! What NVPTX has spelled otherwise over time: launch bounds, barriers and arithmetic fences.
 
 use crate::attr::{Attr, AttrKind};
 use crate::body::Body;
 use crate::builder::Builder;
+use crate::constant::InlineAsm;
 use crate::conv::CallingConv;
 use crate::dialect::Feature;
 use crate::handle::{Func, Inst, Type};
 use crate::module::Module;
-use crate::op::{CastOp, IntPredicate};
+use crate::op::{BinaryOp, CastOp, IntPredicate, Op};
 use crate::value::{Metadata, Value};
 
 /// Each attribute, with the annotation for each of its numbers.
@@ -95,4 +96,23 @@ pub(super) fn reducing_barrier(build: &mut Builder<'_>, name: &str, arguments: &
     let predicate = build.cast(CastOp::ZExt, predicate, Type::I32);
     let count = call_barrier(build, &format!("llvm.nvvm.barrier0.{operation}"), Type::I32, &[predicate]);
     Some(if operation == "popc" { count.into() } else { build.icmp(IntPredicate::Ne, count, build.int(Type::I32, 0)) })
+}
+
+/// ptxas joins a product and a sum through any copy, unless one of them states its rounding. So what may be a product
+/// is multiplied by one, with that stated.
+pub(super) fn fence(build: &mut Builder<'_>, value: Value) -> Value {
+    let (module, body, ty) = (build.module, &*build.body, build.type_of(value));
+    let (suffix, register, one) =
+        if ty == Type::F32 { ("f32", 'f', "0f3F800000") } else { ("f64", 'd', "0d3FF0000000000000") };
+    let is_rounded = value.as_inst().is_some_and(|inst| match body[inst].op {
+        Op::Binary(op) => {
+            matches!(op, BinaryOp::FAdd | BinaryOp::FSub) && module.const_kind(body.operand(inst, 0)).is_none()
+        }
+        _ => module
+            .called_function(body, inst)
+            .is_some_and(|func| module.global_name(func).starts_with(b"llvm.nvvm.mul.rn.")),
+    });
+    let text = if is_rounded { format!("mov.{suffix} $0, $1;") } else { format!("mul.rn.{suffix} $0, $1, {one};") };
+    let asm = InlineAsm::new(module.name(text), module.name(format!("={register},{register}")));
+    build.call_asm(asm, ty, &[value]).into()
 }

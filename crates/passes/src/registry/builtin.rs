@@ -2,8 +2,7 @@
 
 use sinter_gpu::Fences;
 
-use crate::Registry;
-use crate::{fusion, implicit_args, ipo, scalar, spirv};
+use crate::{NvvmReflect, Registry, fusion, implicit_args, ipo, scalar, spirv};
 
 impl Default for Registry {
     /// A registry of all of sinter's passes.
@@ -37,6 +36,7 @@ impl Default for Registry {
             pass.preserved = options.values("preserve-gv")?.into_iter().map(str::to_owned).collect();
             Ok(pass)
         });
+        registry.add_module_pass("nvvm-reflect", NvvmReflect::from_options);
         registry.add_alias("default<O0>", "always-inline");
         let [first, each] = [scalar::canonicalize(), scalar::optimize()].map(|passes| passes.function_pass_names());
         let pipeline = format!("always-inline,globaldce,function({first}),cgscc(inline,function({each})),globaldce");

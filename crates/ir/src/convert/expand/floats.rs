@@ -60,10 +60,10 @@ impl Expander<'_, '_> {
                 Some(self.cast(CastOp::FpToSi, rounded, result))
             }
             ("sincos", _) => {
-                let parts = ["sin", "cos"].map(|stem| self.intrinsic(stem, arguments));
-                Some(self.pair(result, parts))
+                let [sine, cosine] = ["sin", "cos"].map(|stem| self.intrinsic(stem, arguments));
+                Some(self.pair(sine, cosine))
             }
-            ("modf", &[value]) => Some(self.split_at_point(format?, value, result)),
+            ("modf", &[value]) => Some(self.split_at_point(format?, value)),
             ("minimum" | "maximum" | "minimumnum" | "maximumnum", &[left, right]) => {
                 Some(self.extremum(format?, stem, left, right))
             }
@@ -73,12 +73,6 @@ impl Expander<'_, '_> {
             ("frexp", &[value]) => self.split_exponent(format?, value, result),
             _ => None,
         }
-    }
-
-    fn pair(&mut self, ty: Type, [first, second]: [Value; 2]) -> Value {
-        let empty = self.module.poison(ty);
-        let half = self.insert_value(empty, first, &[0]);
-        self.insert_value(half, second, &[1])
     }
 
     fn bits_of(&mut self, format: Format, value: Value) -> Value {
@@ -159,14 +153,14 @@ impl Expander<'_, '_> {
     }
 
     /// `modf`: the fraction and the whole part, both with the sign of `value`.
-    fn split_at_point(&mut self, format: Format, value: Value, result: Type) -> Value {
+    fn split_at_point(&mut self, format: Format, value: Value) -> Value {
         let whole = self.intrinsic("trunc", &[value]);
         // An infinity is its own whole part, and has no fraction.
         let (is_whole, difference) = (self.fcmp(Oeq, value, whole), self.binary(FSub, value, whole));
         let zero = self.constant_like(format, value, 0);
         let fraction = self.select(is_whole, zero, difference);
         let fraction = self.intrinsic("copysign", &[fraction, value]);
-        self.pair(result, [fraction, whole])
+        self.pair(fraction, whole)
     }
 
     /// `ldexp`, in three multiplications. Those that scale down stop a whole fraction short of the denormals, so that
@@ -239,6 +233,6 @@ impl Expander<'_, '_> {
         let is_ordinary = self.compare(IntPredicate::Ult, below, 2 * format.bias());
         let zero = self.int(exponent_type, 0);
         let parts = [self.select(is_ordinary, fraction, value), self.select(is_ordinary, exponent, zero)];
-        Some(self.pair(result, parts))
+        Some(self.pair(parts[0], parts[1]))
     }
 }

@@ -7,15 +7,14 @@ mod library;
 use super::error::Lacking;
 use super::nvptx;
 use crate::align::Align;
-use crate::attr::{Attr, AttrKind, MemoryEffects};
+use crate::attr::{Attr, AttrKind};
 use crate::body::Body;
 use crate::builder::Builder;
 use crate::conv::CallingConv;
 use crate::float::FloatKind;
 use crate::handle::{Func, Inst, Type};
 use crate::module::Module;
-use crate::op::{BinaryOp, CastOp, Flags, Op};
-use crate::types::TypeKind;
+use crate::op::{BinaryOp, CastOp, Flags};
 use crate::value::{Const, Value};
 
 /// A builder with the shorthand that expansions need. All of it works lane by lane on vectors.
@@ -61,7 +60,7 @@ pub(super) fn call(module: &Module, body: &mut Body, inst: Inst, func: Func) -> 
         }
         _ => {
             let result = code.value(&stem, &arguments, data.ty).filter(|&result| code.type_of(result) == data.ty);
-            Expander::replace(body, inst, result.ok_or_else(lacking)?);
+            Builder::replace(body, inst, result.ok_or_else(lacking)?);
         }
     }
     Ok(())
@@ -70,14 +69,6 @@ pub(super) fn call(module: &Module, body: &mut Body, inst: Inst, func: Func) -> 
 impl<'e, 'b> Expander<'e, 'b> {
     pub(super) fn new(build: &'e mut Builder<'b>) -> Self {
         Self { build, fast_math: Flags::empty() }
-    }
-
-    /// Puts `new` in the place of `inst`, under its name if it has none.
-    pub(super) fn replace(body: &mut Body, inst: Inst, new: Value) {
-        if new.as_inst().is_some() && body.name(new).is_none() {
-            body.set_name(new, body[inst].name);
-        }
-        body.replace(inst, new);
     }
 
     fn value(&mut self, stem: &str, arguments: &[Value], result: Type) -> Option<Value> {
@@ -133,11 +124,8 @@ impl<'e, 'b> Expander<'e, 'b> {
     }
 
     fn pure_call(&mut self, name: &str, conv: CallingConv, result: Type, arguments: &[Value]) -> Value {
-        let module = self.module;
-        let attrs =
-            module.function_attr_list(module.memory_attrs(MemoryEffects::NONE).chain([AttrKind::NoUnwind.into()]));
-        let call = self.call_named(name, conv, attrs, result, arguments);
-        self.with_fast_math(call.into())
+        let call = self.call_pure(name, conv, result, arguments);
+        self.with_fast_math(call)
     }
 
     fn with_fast_math(&mut self, value: Value) -> Value {
@@ -145,34 +133,6 @@ impl<'e, 'b> Expander<'e, 'b> {
             self.build.body[inst].flags = self.fast_math;
         }
         value
-    }
-
-    /// The lanes of a vector whose length is fixed, or a scalar by itself.
-    fn lanes(&mut self, value: Value) -> Option<Vec<Value>> {
-        let TypeKind::Vector { len, scalable, .. } = *self.module.ty(self.type_of(value)) else {
-            return Some(vec![value]);
-        };
-        let mut lane = |index: u32| {
-            let index = self.int(Type::I32, index.into());
-            self.extract_element(value, index)
-        };
-        (!scalable).then(|| (0..len).map(&mut lane).collect())
-    }
-
-    /// Applies `each` to the same lane of all `arguments`, and puts the results together.
-    fn lanewise(&mut self, arguments: &[Value], each: impl Fn(&mut Self, &[Value]) -> Option<Value>) -> Option<Value> {
-        let ty = self.type_of(arguments[0]);
-        if self.module.scalar_type(ty) == ty {
-            return each(self, arguments);
-        }
-        let columns = arguments.iter().map(|&argument| self.lanes(argument)).collect::<Option<Vec<_>>>()?;
-        let mut result: Value = self.module.poison(ty).into();
-        for index in 0..columns[0].len() {
-            let lane = each(self, &columns.iter().map(|column| column[index]).collect::<Vec<_>>())?;
-            let index = self.int(Type::I32, index as i64);
-            result = self.insert_element(result, lane, index);
-        }
-        Some(result)
     }
 
     /// The lanes are taken in order, as a reduction of floats demands.
@@ -205,7 +165,7 @@ impl<'e, 'b> Expander<'e, 'b> {
     /// Hides `value` from the optimiser, so that nothing is reassociated or contracted across it.
     fn fence(&mut self, value: Value) -> Option<Value> {
         if self.module.triple.starts_with("nvptx") {
-            return self.lanewise(&[value], |code, lane| code.ptx_fence(lane[0]));
+            return self.floatwise(&[value], |build, lane| nvptx::fence(build, lane[0]));
         }
         let (ty, position) = (self.type_of(value), self.position);
         self.position = self.body.start_of(self.body.entry());
@@ -217,37 +177,5 @@ impl<'e, 'b> Expander<'e, 'b> {
             self.body[access].flags = Flags::VOLATILE;
         }
         Some(load)
-    }
-
-    /// ptxas joins a product and a sum through any copy, unless one of them states its rounding. So what may be a
-    /// product is multiplied by one, with that stated.
-    fn ptx_fence(&mut self, value: Value) -> Option<Value> {
-        let (module, ty) = (self.module, self.type_of(value));
-        let (suffix, register) = match ty {
-            Type::F32 => ("f32", 'f'),
-            Type::F64 => ("f64", 'd'),
-            _ => {
-                let wide =
-                    self.cast(CastOp::FpExt, value, Some(Type::F32).filter(|_| module.store_size(ty) == Some(2))?);
-                let fenced = self.ptx_fence(wide)?;
-                return Some(self.cast(CastOp::FpTrunc, fenced, ty));
-            }
-        };
-        let is_rounded = value.as_inst().is_some_and(|inst| match self.body[inst].op {
-            Op::Binary(op) => {
-                matches!(op, BinaryOp::FAdd | BinaryOp::FSub) && module.const_kind(self.body.operand(inst, 0)).is_none()
-            }
-            _ => module
-                .called_function(self.body, inst)
-                .is_some_and(|func| module.global_name(func).starts_with(b"llvm.nvvm.mul.rn.")),
-        });
-        let one = if ty == Type::F32 { "0f3F800000" } else { "0d3FF0000000000000" };
-        let text = if is_rounded { format!("mov.{suffix} $0, $1;") } else { format!("mul.rn.{suffix} $0, $1, {one};") };
-        let asm = crate::constant::InlineAsm::new(module.name(text), module.name(format!("={register},{register}")));
-        let called = module.function_type(ty, &[ty]);
-        let asm = module.intern_const(module.pointer_to(called, 0), crate::constant::ConstKind::Asm(Box::new(asm)));
-        let attrs =
-            module.function_attr_list(module.memory_attrs(MemoryEffects::NONE).chain([AttrKind::NoUnwind.into()]));
-        Some(self.call_as(crate::op::Call::new(called, CallingConv::C, attrs), asm, &[value]).into())
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! The builder folds nothing. Its callers think in opaque pointers; in a typed module it adds the `bitcast`s.
 
+mod idioms;
+
 use smallvec::SmallVec;
 
 use crate::align::Align;
