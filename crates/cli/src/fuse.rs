@@ -11,7 +11,7 @@ use crate::fusing::Fusing;
 use crate::output::Role;
 use crate::run::Limits;
 use crate::specialize::Specialization;
-use crate::{input, output};
+use crate::{driver, input, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sinter fuse kernels.ll plan.json -o fused.ll --plan-out fused.json")]
@@ -33,6 +33,14 @@ pub(crate) struct Args {
     /// Fail unless one launch is left; this implies --aggressive
     #[arg(long)]
     all: bool,
+
+    /// Time the candidates on an OpenCL device, and keep only the groups that are faster there
+    #[arg(long, conflicts_with_all = ["all", "aggressive", "explain"])]
+    measure: bool,
+
+    /// The device for --measure, by a part of its name or its platform's [default: the first GPU, or else the first]
+    #[arg(long, value_name = "TEXT", requires = "measure")]
+    on: Option<String>,
 
     /// Run both plans in the interpreter, and fail on a race, on other results or on new contractions
     #[arg(long)]
@@ -81,7 +89,14 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         let analysis = analyze(&mut copy, &plan, &options).map_err(misfit)?;
         say(format!("{analysis}{}{}", Graph::new(&analysis), schedule(&analysis, analysis.device())).trim_end());
     }
-    let fusion = fuse(&mut module, &plan, &options).map_err(misfit)?;
+    let fusion = if args.measure {
+        let accelerator = driver::open_for(&module, args.on.as_deref())?;
+        let options = args.fusing.options_on(&module, &accelerator)?;
+        driver::with_progress(|progress| accelerator.fuse(&mut module, &plan, &options, progress))
+            .map_err(|error| driver::failure(&args.plan, error))?
+    } else {
+        fuse(&mut module, &plan, &options).map_err(misfit)?
+    };
     module
         .verify()
         .map_err(|errors| Failure::error(format!("fusion left invalid IR, which is a bug in sinter:\n{errors}")))?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sinter_gpu::{Device, Target};
 use sinter_ir::Module;
+use sinter_opencl::Accelerator;
 use sinter_passes::fusion::FuseOptions;
 
 use crate::failure::Failure;
@@ -11,7 +12,8 @@ use crate::input;
 
 #[derive(clap::Args)]
 pub(crate) struct Fusing {
-    /// The limits and costs to fuse for. The default is the GPU that the module's target suggests
+    /// The limits and costs to fuse for. The default is the GPU that the module's target suggests, or the
+    /// OpenCL device that is measured
     #[arg(long, value_name = "gpu|cpu|FILE.json")]
     device: Option<PathBuf>,
 
@@ -53,6 +55,17 @@ impl Fusing {
         (options.aggressive, options.trusted, options.keep_inputs) = (self.aggressive, self.trust, self.keep_inputs);
         (options.local_memory, options.private_memory) = (self.local_memory, self.private_memory);
         (options.code_budget, options.solver_budget) = (self.code_budget, self.solver_budget);
+        Ok(options)
+    }
+
+    /// The options for a real device, whose limits hold whatever `--device` says.
+    pub(crate) fn options_on(&self, module: &Module, accelerator: &Accelerator) -> Result<FuseOptions, Failure> {
+        let (mut options, real) = (self.options(module)?, accelerator.device());
+        let device = options.device.get_or_insert_with(|| real.clone());
+        device.group_size = device.group_size.min(real.group_size);
+        device.local_memory = device.local_memory.min(real.local_memory);
+        device.parameter_bytes = device.parameter_bytes.min(real.parameter_bytes);
+        device.constant_arguments = device.constant_arguments.min(real.constant_arguments);
         Ok(options)
     }
 }

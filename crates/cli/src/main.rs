@@ -1,6 +1,8 @@
 //! The `sinter` command: arguments, files and exit codes. The work is done by the library crates.
 
+mod bench;
 mod completions;
+mod driver;
 mod failure;
 mod format;
 mod fuse;
@@ -47,6 +49,8 @@ enum Command {
     Opt(opt::Args),
     /// Run a launch plan in the interpreter, checking for races, and print a digest of its buffers
     Run(run::Args),
+    /// Time a launch plan on an OpenCL device, unfused and fused
+    Bench(bench::Args),
     /// Link modules into one
     Link(link::Args),
     /// Draw the call graph, a function's blocks or a plan's launches, in Graphviz DOT
@@ -66,6 +70,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Opt(args) => opt::run(args),
         Command::Run(args) => run::run(args),
         Command::Fuse(args) => fuse::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Link(args) => link::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),

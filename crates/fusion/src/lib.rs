@@ -13,6 +13,7 @@
 
 mod analysis;
 mod bake;
+mod choose;
 mod codegen;
 mod cost;
 mod error;
@@ -32,6 +33,7 @@ mod summary;
 mod sycl;
 
 pub use analysis::{Analysis, analyze};
+pub use choose::choose;
 pub use cost::{Cost, Workload};
 pub use error::FusionError;
 pub use graph::Graph;
