@@ -72,21 +72,50 @@ impl IntegerSet {
     }
 }
 
+/// Each doubles the work of finding a bound.
+const MOST_CASE_SPLITS: u32 = 2;
+
 impl AffineExpr {
     /// An interval that holds its values within `context`. It uses the conjuncts that cancel some of its terms.
     pub fn bounds_within(&self, context: &IntegerSet) -> Interval {
-        Interval::new(-(-self).most_within(context), self.most_within(context))
+        Interval::new(-(-self).most_by_cases(context, MOST_CASE_SPLITS), self.most_by_cases(context, MOST_CASE_SPLITS))
+    }
+
+    /// Takes a choice case by case, since its condition may bound the other terms: `i + (i < 31 ? 1 : 0)` is below 32.
+    fn most_by_cases(&self, context: &IntegerSet, splits: u32) -> i128 {
+        let choice = self.terms().iter().filter(|_| splits > 0 && self.terms().len() > 1).find_map(|term| {
+            match term.atom.as_operation()? {
+                Operation::If(set, within, outside) => Some((term, [(set.clone(), within), (!set.clone(), outside)])),
+                _ => None,
+            }
+        });
+        let Some((term, cases)) = choice else { return self.most_within(context) };
+        let rest = self.part(|other| other.atom != term.atom) + self.offset();
+        let [first, second] =
+            cases.map(|(set, value)| (&rest + value * term.coefficient).most_by_cases(&(context & &set), splits - 1));
+        first.max(second).min(self.most_within(context))
     }
 
     fn most_within(&self, context: &IntegerSet) -> i128 {
         // Adding a multiple of what is not negative can only make the sum greater.
-        let mut greater = self.clone();
+        let (mut greater, mut most) = (self.clone(), i128::MAX);
         for conjunct in context.conjuncts() {
             let (slack, is_zero) = match conjunct.formula() {
                 Formula::NonNegative(slack) => (slack, false),
                 Formula::Zero(slack) => (slack, true),
                 _ => continue,
             };
+            // From `l + 8*k < 8`, `k` is at most 7 / 8.
+            if let [own] = self.terms()
+                && let Some(term) = slack
+                    .terms()
+                    .iter()
+                    .find(|term| term.atom == own.atom && term.coefficient.signum() != own.coefficient.signum())
+                && own.coefficient.abs() == 1
+            {
+                let rest = slack - slack.part(|other| other.atom == term.atom);
+                most = most.min(rest.bounds().most.div_euclid(term.coefficient.abs()).saturating_add(self.offset()));
+            }
             let term = &slack.terms()[0];
             let factor = -greater.part(|own| own.atom == term.atom).terms().first().map_or(0, |own| own.coefficient)
                 / term.coefficient;
@@ -99,6 +128,6 @@ impl AffineExpr {
                 }
             }
         }
-        greater.bounds().most
+        most.min(greater.bounds().most)
     }
 }

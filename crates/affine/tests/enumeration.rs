@@ -192,6 +192,21 @@ fn a_gist_is_the_same_within_its_context() {
 }
 
 #[test]
+fn bounds_within_a_context_hold_there() {
+    check((numbers(2), numbers(1), conditions()), |(number, limit, condition)| {
+        let context = IntegerSet::in_range(&limit.expr(), 7) & condition.set();
+        let bounds = number.expr().bounds_within(&context);
+        for point in points().filter(|&point| context.contains(&at(point))) {
+            assert!((bounds.least..=bounds.most).contains(&number.at(point)), "{} within {context}", number.expr());
+        }
+    });
+    let (lane, round) = (AffineExpr::from(Var::new(0, 8)), AffineExpr::from(Var::new(1, 2)));
+    assert_eq!(round.bounds_within(&IntegerSet::in_range(&(&lane + &round * 8), 8)).most, 0);
+    let next = AffineExpr::select(&IntegerSet::in_range(&lane, 7), &(&lane + 1), &lane);
+    assert_eq!(next.bounds_within(&IntegerSet::UNIVERSE).most, 7);
+}
+
+#[test]
 fn digits_go_back_together_and_print() {
     let index = AffineExpr::from(Var::new(0, 1000));
     let digits = index.delinearize(&[4, 5, 50]);

@@ -49,8 +49,9 @@ fn fuse_and_check(sample: &KernelPipeline, args: &Args) -> Result<Tally, Violati
     let fusion = fuse(&mut module, sample.plan(), &options).map_err(|error| Violation::Failed(error.to_string()))?;
     sample.check_fusion(&module, &fusion)?;
     // So little data always fits one group, which would not do at a real size.
-    let is_one_group = |launch: &sinter_gpu::plan::Launch| launch.range.local() == Some(launch.range.global());
-    let is_success = matches!(&fusion.plan.launches[..], [only] if !is_one_group(only) || sample.plan().launches.iter().any(is_one_group));
+    let is_one_group =
+        |launch: &sinter_gpu::plan::Launch| launch.range.local().is_none_or(|local| local == launch.range.global());
+    let is_success = matches!(&fusion.plan.launches[..], [only] if only.range.local().is_none() || !is_one_group(only) || sample.plan().launches.iter().any(is_one_group));
     if args.all && sample.is_fusible() && !is_success {
         return Err(Violation::Failed(format!("it is not one launch of several groups\n{fusion}")));
     }

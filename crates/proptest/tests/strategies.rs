@@ -2,7 +2,7 @@
 
 use sinter_ir::Module;
 use sinter_proptest::proptest::strategy::Strategy;
-use sinter_proptest::{Sample, Search, constants, functions, modules, pipelines, types};
+use sinter_proptest::{Sample, Search, constants, functions, modules, pipelines, tensor_pipelines, types};
 
 fn round_trip(module: &Module) -> Result<(), String> {
     module.verify().map_err(|errors| errors.to_string())?;
@@ -45,6 +45,7 @@ fn modules_are_valid_run_and_survive_printing() {
 #[test]
 fn pipelines_are_valid_free_of_races_and_survive_printing() {
     check_samples(96, pipelines());
+    check_samples(48, tensor_pipelines());
 }
 
 #[test]

@@ -7,8 +7,8 @@
 
 use sinter_gpu::{ParamKind, Target};
 use sinter_ir::{
-    Attr, AttrKind, BinaryOp, Body, Builder, CallingConv, CastOp, Float, FloatKind, FloatPredicate, Func, Inst,
-    Intrinsic, MemoryEffects, Module, Op, Type, Value,
+    Attr, AttrKind, BinaryOp, Body, Builder, CallingConv, CastOp, DenormalKind, Float, FloatKind, FloatPredicate, Func,
+    Inst, Intrinsic, MemoryEffects, Module, Op, Type, Value,
 };
 
 use super::member::Copy;
@@ -101,9 +101,10 @@ fn fence_operand(module: &Module, body: &mut Body, user: Inst, position: usize, 
 pub(super) fn round_for_ptx(module: &mut Module, func: Func) {
     let lacks_fences = is_for_libnvvm(module, Target::Nvptx);
     let is_set = |key, value: &str| module.string_attr(func, key).is_some_and(|own| own.starts_with(value));
+    let subnormals = module.denormal_env(module.attr_sets(module.function(func).attrs).function());
     let rounder = Rounder {
         ignores_flags: lacks_fences || is_set("unsafe-fp-math", "true"),
-        flushes: is_set("denormal-fp-math-f32", "preserve-sign") || is_set("nvptx-f32ftz", "true"),
+        flushes: subnormals.float.output == DenormalKind::PreserveSign || is_set("nvptx-f32ftz", "true"),
     };
     module.edit_body(func, |module, body| {
         let is_fence = |&inst: &Inst| {

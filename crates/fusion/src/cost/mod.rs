@@ -8,6 +8,11 @@ pub use self::workload::Workload;
 use crate::analysis::Analysis;
 use crate::schedule::FusedLaunch;
 
+/// What each of the work-items that fill a device is taken to move: a `float` in, and one out.
+const USUAL_BYTES: f64 = 8.0;
+/// How many times that a work-item can have on its way at once.
+const MOST_IN_FLIGHT: f64 = 8.0;
+
 /// A way to tell how long launches take. A [`Device`] estimates it; an embedder may know better, or measure.
 pub trait Cost {
     /// The nanoseconds that `launch` takes, which is legal and may be one of the plan's [alone](FusedLaunch::alone).
@@ -36,10 +41,12 @@ impl Workload {
         };
         let resident_items = self.work_items * resident_groups / self.groups;
         let busy =
-            (resident_items / device.filled_by as f64).min(resident_groups / device.compute_units as f64).min(1.0);
-        let work = self.moved_bytes * device.byte_ns
-            + self.operations * device.operation_ns
-            + self.barriers * device.barrier_ns;
-        device.launch_ns + work / busy
+            |load: f64| (load / device.filled_by as f64).min(resident_groups / device.compute_units as f64).min(1.0);
+        // Memory is kept busy by bytes in flight, whether they are many work-items' or a few's.
+        let in_flight = (self.bytes / self.work_items / USUAL_BYTES).clamp(1.0, MOST_IN_FLIGHT);
+        let computing = self.operations * device.operation_ns + self.barriers * device.barrier_ns;
+        device.launch_ns
+            + self.moved_bytes * device.byte_ns / busy(resident_items * in_flight)
+            + computing / busy(resident_items)
     }
 }

@@ -36,6 +36,10 @@ fn string_attr(module: &Module, func: Func, key: &str) -> Option<Name> {
     module.function_attrs(module.function(func).attrs).string(module.find_name(key)?)
 }
 
+fn denormals(module: &Module, func: Func) -> Option<Attr> {
+    module.function_attrs(module.function(func).attrs).get(AttrKind::DenormalFpEnv)
+}
+
 pub(super) fn sub_group_size(module: &Module, func: Func) -> Option<Node> {
     module.find_attached(module[func].attachments, SUB_GROUP_SIZE)
 }
@@ -52,6 +56,7 @@ pub(crate) fn check_compatible(module: &Module, first: Func, second: Func) -> Re
     let conflict = SEMANTIC_ATTRS
         .into_iter()
         .find(differs)
+        .or((denormals(module, first) != denormals(module, second)).then_some("denormal_fpenv"))
         .or(sizes.filter(|sizes| sizes.0 != sizes.1).map(|_| SUB_GROUP_SIZE))
         .or((lacks_a_mode(first, second) || lacks_a_mode(second, first)).then_some("spirv.ExecutionMode"));
     let [first, second] = [first, second].map(|func| module.global_text(func));
@@ -137,7 +142,7 @@ impl Merge {
         let keys = SEMANTIC_ATTRS.into_iter().chain((self.target != Target::Spir).then_some(UNIFORM_GROUPS));
         let of_any = |&kind: &AttrKind| self.kernels.iter().any(|&kernel| module.function_has(kernel, kind));
         let flags = [AttrKind::Convergent, AttrKind::NullPointerIsValid, AttrKind::StrictFp].into_iter().filter(of_any);
-        module.attr_set(keys.filter_map(agreed).chain(flags.map(Attr::from)))
+        module.attr_set(keys.filter_map(agreed).chain(flags.map(Attr::from)).chain(denormals(module, self.kernels[0])))
     }
 
     fn entry(&self, module: &Module, at: ParamRef, key: &str) -> Option<Metadata> {

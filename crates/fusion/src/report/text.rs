@@ -169,13 +169,14 @@ impl Fusion {
                 Fate::Global(why) => writeln!(f, "  {buffer} stays in global memory: {why}")?,
             }
         }
-        let (needed, constants): (Vec<_>, Vec<&_>) =
+        let (mut needed, constants): (Vec<_>, Vec<&_>) =
             group.baked.iter().partition(|source| dials.contains(&(source.launch, source.arg)));
         match constants.len() {
             0 => {}
             1 => writeln!(f, "  1 constant is baked in")?,
             count => writeln!(f, "  {count} constants are baked in")?,
         }
+        needed.dedup_by_key(|source| (source.arg, self.kernel(source.launch)));
         for source in needed {
             writeln!(
                 f,

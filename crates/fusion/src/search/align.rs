@@ -7,6 +7,7 @@
 use sinter_affine::{AffineExpr, IntegerSet, Var, gcd};
 
 use super::chart::Chart;
+use crate::ids::LaunchId;
 use crate::legality::Moved;
 use crate::schedule::{Technique, WorkItemMap};
 use crate::space::{Grid, Point, Role, Space, delinearize, linearize};
@@ -30,6 +31,7 @@ pub(super) struct Coarsening {
 /// A launch to be placed, by its work-items or by the iterations of its outer loop.
 #[derive(Clone, Copy)]
 pub(super) struct Guest<'a> {
+    pub(super) launch: LaunchId,
     pub(super) summary: &'a Summary,
     pub(super) by_iteration: bool,
 }

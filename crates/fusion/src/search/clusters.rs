@@ -23,6 +23,9 @@ const LARGEST_RELAID: usize = 8;
 /// Even `aggressive` does not recompute more operations than this for one read.
 const COSTLIEST_PRODUCER: f64 = 1000.0;
 
+/// A layout with a barrier must promise to be this much faster than one without, whose code drivers handle better.
+const BARRIER_DOUBT: f64 = 1.2;
+
 /// The position of a cluster in the order of execution.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Slot(usize);
@@ -79,6 +82,7 @@ struct Join {
 /// A layout that is legal as far as can be told so early.
 struct Candidate {
     layout: Layout,
+    has_barrier: bool,
     temporaries_left: usize,
     time: f64,
 }
@@ -327,7 +331,8 @@ impl<'s, 'a, 'c> Clusters<'s, 'a, 'c> {
         let mut fused = self.check(&layout, last)?;
         let needs = NextUse { analysis: self.search.prover.analysis, users: &self.users, after: last };
         super::storage::assign(&mut self.search.prover, &mut fused, &needs);
-        Ok(Candidate { layout, temporaries_left: fused.unpromoted.len(), time: self.search.time(&fused) })
+        let has_barrier = fused.phases.iter().any(|phase| phase.after_barrier);
+        Ok(Candidate { layout, has_barrier, temporaries_left: fused.unpromoted.len(), time: self.search.time(&fused) })
     }
 
     fn best(
@@ -348,7 +353,10 @@ impl<'s, 'a, 'c> Clusters<'s, 'a, 'c> {
                 Err(obstacle) => misfit = Some(Misfit::Other(obstacle)),
             }
         }
-        let rank = |candidate: &Candidate| (if is_aggressive { candidate.temporaries_left } else { 0 }, candidate.time);
+        let rank = |candidate: &Candidate| {
+            let doubt = if candidate.has_barrier { BARRIER_DOUBT } else { 1.0 };
+            (if is_aggressive { candidate.temporaries_left } else { 0 }, candidate.time * doubt)
+        };
         let best = candidates.into_iter().reduce(|best, next| if rank(&next) < rank(&best) { next } else { best });
         let best = best.ok_or_else(|| misfit.unwrap_or(Misfit::Other(Obstacle::Ranges)))?;
         if is_aggressive {

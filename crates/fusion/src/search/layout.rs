@@ -62,7 +62,7 @@ struct Fitting<'s, 'a> {
 }
 
 fn guest<'a>(prover: &mut Prover<'a>, launch: LaunchId) -> Guest<'a> {
-    Guest { summary: prover.analysis.summary(launch), by_iteration: prover.has_independent_iterations(launch) }
+    Guest { launch, summary: prover.analysis.summary(launch), by_iteration: prover.has_independent_iterations(launch) }
 }
 
 impl Layout {
@@ -74,25 +74,29 @@ impl Layout {
         recomputed: &[LaunchId],
     ) -> (Vec<Self>, Option<Misfit>) {
         let (mut layouts, mut first_misfit, mut block) = (Vec::new(), None, [1; 3]);
+        let host = guest(prover, host);
         while block.iter().fold(1, |all: u64, &factor| all.saturating_mul(factor)) <= LARGEST_BLOCK {
             let (layout, coarsening) = Self::with_block(prover, host, block, launches, recomputed);
             match layout {
                 Ok(layout) => layouts.push(layout),
                 Err(misfit) => _ = first_misfit.get_or_insert(misfit),
             }
-            let Some(Coarsening { axis, factor }) =
-                coarsening.filter(|_| prover.analysis.binding(host) == Binding::Free)
-            else {
+            let Some(Coarsening { axis, factor }) = coarsening.filter(|_| host.summary.binding == Binding::Free) else {
                 break;
             };
             block[axis] = block[axis].saturating_mul(factor.max(2));
+        }
+        // Its neighbours may need what its groups share, which taking its loop apart has scattered.
+        if layouts.is_empty() && host.by_iteration {
+            let whole = Guest { by_iteration: false, ..host };
+            layouts.extend(Self::with_block(prover, whole, [1; 3], launches, recomputed).0);
         }
         (layouts, first_misfit)
     }
 
     fn with_block(
         prover: &mut Prover<'_>,
-        host: LaunchId,
+        host: Guest<'_>,
         block: [u64; 3],
         launches: &[LaunchId],
         recomputed: &[LaunchId],
@@ -100,20 +104,19 @@ impl Layout {
         let analysis = prover.analysis;
         let limits =
             launches.iter().chain(recomputed).filter_map(|&launch| analysis.kernel(launch).properties.largest_group);
-        let largest_group =
-            limits.fold(analysis.device.group_size.max(analysis.summary(host).grid.group_size()), u64::min);
+        let largest_group = limits.fold(analysis.device.group_size.max(host.summary.grid.group_size()), u64::min);
         // A property that is not understood may restrict the range.
-        let framed = if analysis.kernel(host).properties.has_unknown() {
-            let own = analysis.work_items(host);
+        let framed = if analysis.kernel(host.launch).properties.has_unknown() {
+            let own = analysis.work_items(host.launch);
             Some((
                 own.grid(),
                 Proposal { trips: Vec::new(), map: WorkItemMap::identity(&own), technique: Technique::InPlace },
             ))
         } else {
-            frame(guest(prover, host), block, largest_group.max(1))
+            frame(host, block, largest_group.max(1))
         };
         let Some((grid, placed, technique)) = framed.and_then(|(grid, Proposal { trips, map, technique })| {
-            Some((grid, prover.place(host, &Space::fused(grid, &trips), &map).ok()?, technique))
+            Some((grid, prover.place(host.launch, &Space::fused(grid, &trips), &map).ok()?, technique))
         }) else {
             return (Err(Misfit::Other(Obstacle::Ranges)), None);
         };
@@ -123,7 +126,7 @@ impl Layout {
             recomputed: recomputed.to_vec(),
         };
         let (mut waiting, mut coarsening) =
-            (launches.iter().copied().filter(|&launch| launch != host).collect::<Vec<_>>(), None);
+            (launches.iter().copied().filter(|&launch| launch != host.launch).collect::<Vec<_>>(), None);
         while !waiting.is_empty() {
             // A launch that shares data with one that is placed has something to go by.
             let is_linked = |launch: &LaunchId| layout.links(prover, *launch).next().is_some();
@@ -216,7 +219,11 @@ impl Fitting<'_, '_> {
 
         let neighbour = links.first().map_or(layout.seats[0].placed, |link| link.0);
         let map = self.prover.map(neighbour).clone();
-        let theirs = Guest { summary: analysis.summary(neighbour.launch), by_iteration: map.is_by_iteration() };
+        let theirs = Guest {
+            launch: neighbour.launch,
+            summary: analysis.summary(neighbour.launch),
+            by_iteration: map.is_by_iteration(),
+        };
         let alike = Guest { by_iteration: theirs.by_iteration, ..guest };
         // A loop that stays whole would keep its temporaries from becoming registers.
         let is_tried_first = guest.by_iteration == theirs.by_iteration

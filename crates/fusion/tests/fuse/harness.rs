@@ -96,10 +96,12 @@ pub(crate) fn plan(launches: impl Into<Vec<Launch>>) -> Plan {
     plan
 }
 
+pub(crate) fn parse(text: &str) -> Module {
+    sinter_parser::parse_verified(text, &Default::default()).unwrap_or_else(|error| panic!("{error}")).module
+}
+
 pub(crate) fn module(kernels: &[String]) -> Module {
-    sinter_parser::parse_verified(format!("{PRELUDE}{}", kernels.concat()), &Default::default())
-        .unwrap_or_else(|error| panic!("{error}"))
-        .module
+    parse(&format!("{PRELUDE}{}", kernels.concat()))
 }
 
 #[track_caller]

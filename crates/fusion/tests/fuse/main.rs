@@ -2,6 +2,7 @@
 
 mod accesses;
 mod harness;
+mod promises;
 mod ranges;
 mod requests;
 mod results;

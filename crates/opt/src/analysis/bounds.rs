@@ -147,7 +147,9 @@ impl Bounds {
         let (data, any) = (&view.body[inst], Self::any(width));
         Some(match data.op {
             Op::Binary(op) => operand(0)?.apply(op, data.flags, operand(1)?)?,
-            Op::Cast(op @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc)) => operand(0)?.resize(op, width),
+            Op::Cast(op @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc)) if !view.is_redefined(inst) => {
+                operand(0)?.resize(op, width)
+            }
             Op::Select => operand(1)?.union(operand(2)?),
             Op::Call(_) | Op::Load(_) => {
                 let pair = || Some((operand(0)?, operand(1)?));

@@ -9,6 +9,7 @@ mod fold;
 mod global_uses;
 mod implied;
 mod loops;
+mod rounding;
 mod view;
 
 pub(crate) use address::Address;
@@ -19,6 +20,7 @@ pub(crate) use fold::fold;
 pub use global_uses::{GlobalUses, User};
 pub(crate) use implied::implied;
 pub use loops::{Loop, Loops};
+pub use rounding::is_redefined;
 use sinter_ir::{Body, Cfg, Dominators, Module};
 pub(crate) use view::View;
 

@@ -76,6 +76,10 @@ impl<'a> View<'a> {
         value.as_inst().map(|inst| (self.body[inst].op, self.body.operands(inst)))
     }
 
+    pub(crate) fn is_redefined(self, inst: Inst) -> bool {
+        super::is_redefined(self.module, &self.body[inst])
+    }
+
     /// The operands of `value`, if `op` makes it.
     pub(crate) fn binary(self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
         match self.definition(value)? {
@@ -99,7 +103,7 @@ impl<'a> View<'a> {
 
     pub(crate) fn cast(self, value: Value) -> Option<(CastOp, Value)> {
         match self.definition(value)? {
-            (Op::Cast(op), &[source]) => Some((op, source)),
+            (Op::Cast(op), &[source]) if !self.is_redefined(value.as_inst()?) => Some((op, source)),
             _ => None,
         }
     }

@@ -30,6 +30,7 @@ impl Evaluator<'_> {
             (Op::Phi, _) => self.phi(inst, part)?,
             (Op::Select, _) => self.select(inst, part)?,
             (Op::Binary(op), &[left, right]) => self.binary(op, [left, right], part, at),
+            _ if sinter_opt::analysis::is_redefined(self.module, &self.body[inst]) => None,
             (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[source])
                 if self.module.type_of(self.body, source) == Type::I1 =>
             {

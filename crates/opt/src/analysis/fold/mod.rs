@@ -23,6 +23,7 @@ pub(crate) fn fold(module: &Module, data: &InstData, operands: &[Value]) -> Opti
     let operands: Consts = operands.iter().map(|operand| operand.as_const()).collect::<Option<_>>()?;
     let ty = data.ty;
     match (data.op, &operands[..]) {
+        _ if super::is_redefined(module, data) => None,
         (Op::Load(access), &[pointer]) if access.ordering.is_none() && data.flags.is_empty() => {
             fold_load(module, ty, pointer.into())
         }

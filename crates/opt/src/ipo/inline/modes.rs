@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use sinter_ir::{Body, Func, Module, Value};
+use sinter_ir::{Body, DenormalEnv, DenormalKind, Func, Module, Value};
 
 use super::{InlineOptions, NotInlined, Site};
 
@@ -49,15 +49,13 @@ fn modes_agree(module: &Module, caller: Func, callee: Func) -> bool {
     let switch = |func, (key, default)| module.string_attr(func, key).unwrap_or(Cow::Borrowed(default));
     let [outer, inner] = [caller, callee].map(|func| subnormal_modes(module, func));
     SWITCHES.into_iter().all(|row| switch(caller, row) == switch(callee, row))
-        && outer.iter().zip(&inner).all(|(outer, inner)| inner == "dynamic" || inner == outer)
+        && outer.iter().zip(&inner).all(|(outer, inner)| *inner == DenormalKind::Dynamic || inner == outer)
 }
 
 /// What becomes of subnormal results and operands: first of any type, then of `float`.
-fn subnormal_modes(module: &Module, func: Func) -> [String; 4] {
-    let general = module.string_attr(func, "denormal-fp-math").unwrap_or(Cow::Borrowed("ieee"));
-    let single = module.string_attr(func, "denormal-fp-math-f32").unwrap_or(general.clone());
-    let [general, single] = [&general, &single].map(|mode| mode.split_once(',').unwrap_or((mode, mode)));
-    [general.0, general.1, single.0, single.1].map(str::to_owned)
+fn subnormal_modes(module: &Module, func: Func) -> [DenormalKind; 4] {
+    let DenormalEnv { default, float } = module.denormal_env(module.attr_sets(module.function(func).attrs).function());
+    [default.output, default.input, float.output, float.input]
 }
 
 fn runs_on_callers_processor(module: &Module, caller: Func, callee: Func) -> bool {

@@ -68,6 +68,9 @@ impl Computation {
     fn of(view: View<'_>, inst: Inst) -> Option<Self> {
         let mut op = view.body[inst].op;
         match &mut op {
+            _ if !view.module.attachments(view.body[inst].attachments).is_empty() && view.is_redefined(inst) => {
+                return None;
+            }
             Op::Call(call) if view.is_query(inst) => call.attrs = AttrList::EMPTY,
             Op::Call(_) if view.memory_access(inst) == ModRef::None && view.is_removable(inst) => {}
             Op::Binary(_) | Op::Phi => {}

@@ -53,7 +53,7 @@ impl Combiner<'_> {
                 return self.change(Op::ICmp(predicate.swapped()), &[right, left]);
             }
             (Op::Binary(op), &[left, right]) if !op.is_float() => self.arithmetic(op, left, right),
-            (Op::Cast(op), &[source]) => self.cast(op, source),
+            (Op::Cast(op), &[source]) if !view.is_redefined(self.inst) => self.cast(op, source),
             (Op::ICmp(predicate), &[left, right]) => self.compare(predicate, left, right),
             (Op::Select, &[condition, yes, no]) => return self.select(condition, yes, no),
             (Op::Gep(source), _) => self.address(source),

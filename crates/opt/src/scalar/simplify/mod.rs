@@ -35,7 +35,7 @@ pub(super) fn simplify(view: View<'_>, dominators: &Dominators, inst: Inst) -> O
         (Op::Call(_), _) => intrinsic(view, inst),
         _ => members::simplify(view, inst),
     };
-    found.filter(|&value| value != inst.into())
+    found.filter(|&value| value != inst.into() && !view.is_redefined(inst))
 }
 
 fn cast(view: View<'_>, op: CastOp, source: Value, ty: Type) -> Option<Value> {

@@ -2,10 +2,13 @@
 //!
 //! ```text
 //! ; RUN: [not] sinter opt <options> %s [2>&1] | FileCheck %s [--check-prefix A] [--check-prefixes=A,B]
+//! ; RUN: sinter fuse %s %PLAN <options> | FileCheck %s
 //! ```
 //!
 //! The module is verified after each pass, and what is printed must read back. `not` expects a failure. With `2>&1`,
 //! remarks, warnings and the error come first in what is checked; without it, a warning fails the test.
+
+mod fuse;
 
 use std::error::Error;
 use std::fmt::Write;
@@ -65,13 +68,20 @@ struct Run<'a> {
     cpu: Option<&'a str>,
     triple: Option<&'a str>,
     prefixes: Vec<&'a str>,
+    /// The flags of `sinter fuse`, if that is the command.
+    fuse: Option<Vec<&'a str>>,
 }
 
 impl<'a> Run<'a> {
     fn parse(line: &'a str) -> Outcome<Self> {
         let (command, checker) = line.trim().split_once("| FileCheck %s").ok_or("expected `| FileCheck %s`")?;
         let mut run = Self { fails: command.starts_with("not "), ..Self::default() };
-        let options = command.trim_start_matches("not ").strip_prefix("sinter opt ").ok_or("expected `sinter opt`")?;
+        let command = command.trim_start_matches("not ");
+        run.fuse = command.starts_with("sinter fuse ").then(Vec::new);
+        let options = command
+            .strip_prefix("sinter opt ")
+            .or(command.strip_prefix("sinter fuse "))
+            .ok_or("expected `sinter opt` or `sinter fuse`")?;
         let mut words = options.split_whitespace().chain(checker.split_whitespace());
         while let Some(word) = words.next() {
             let (key, attached) = word.split_once('=').map_or((word, None), |(key, value)| (key, Some(value)));
@@ -80,7 +90,10 @@ impl<'a> Run<'a> {
                 value.map(|value| value.trim_matches(['\'', '"']))
             };
             match key.trim_start_matches('-') {
-                "%s" | "S" | "verify-each" => {}
+                "%s" | "%PLAN" | "S" | "verify-each" => {}
+                flag @ ("aggressive" | "explain" | "check") => {
+                    run.fuse.as_mut().ok_or("only `fuse` has that")?.push(flag)
+                }
                 "2>&1" => run.shows_messages = true,
                 "disable-output" => run.disable_output = true,
                 "remarks" => run.remarks = true,
@@ -100,7 +113,11 @@ impl<'a> Run<'a> {
 
     fn check(&self, text: &str) -> Outcome {
         let (mut messages, mut output) = (String::new(), String::new());
-        match self.opt(text, &mut messages, &mut output) {
+        let outcome = match &self.fuse {
+            Some(flags) => fuse::run(text, flags).map(|printed| output = printed),
+            None => self.opt(text, &mut messages, &mut output),
+        };
+        match outcome {
             Ok(()) if self.fails => return Err("the command succeeded".into()),
             Ok(()) => {}
             Err(error) if self.fails => writeln!(messages, "error: {error}")?,
