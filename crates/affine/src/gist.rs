@@ -111,10 +111,10 @@ impl AffineExpr {
                     .terms()
                     .iter()
                     .find(|term| term.atom == own.atom && term.coefficient.signum() != own.coefficient.signum())
-                && own.coefficient.abs() == 1
             {
                 let rest = slack - slack.part(|other| other.atom == term.atom);
-                most = most.min(rest.bounds().most.div_euclid(term.coefficient.abs()).saturating_add(self.offset()));
+                let steps = rest.bounds().most.div_euclid(term.coefficient.abs());
+                most = most.min(steps.saturating_mul(own.coefficient.abs()).saturating_add(self.offset()));
             }
             let term = &slack.terms()[0];
             let factor = -greater.part(|own| own.atom == term.atom).terms().first().map_or(0, |own| own.coefficient)

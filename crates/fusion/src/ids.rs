@@ -87,6 +87,8 @@ pub enum ArgPart {
     Pointer(u64),
     /// The bytes alone, since nothing reads the pointers among them any more.
     WithoutPointers,
+    /// None: it is this `i64`, which [`general`](crate::FuseOptions::general) passes instead of baking it in.
+    Length(i64),
 }
 
 /// A set of inputs. The last bit stands for all from there on, so a set may hold more than was put in.

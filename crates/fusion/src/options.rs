@@ -11,6 +11,10 @@ pub struct FuseOptions {
     pub device: Option<Device>,
     /// Fuses all that is proved and fits the device, whether or not it is expected to be faster.
     pub aggressive: bool,
+    /// Passes lengths as arguments instead of baking them in, so that plans which differ only in those mostly give the
+    /// same module, and a host need not compile it again. Each plan must still be given to `fuse`: the arguments hold
+    /// for that plan alone, and its `facts` say so.
+    pub general: bool,
     /// The most local memory that fusing may make a work-group need, in bytes, if the device has that much.
     /// The default is OpenCL's least, 32 KiB.
     pub local_memory: u64,
@@ -32,6 +36,7 @@ impl Default for FuseOptions {
         Self {
             device: None,
             aggressive: false,
+            general: false,
             local_memory: 32 << 10,
             private_memory: 256,
             code_budget: 50_000,

@@ -29,6 +29,9 @@ struct Args {
     /// Likewise, and also fail where a pipeline that may become one launch does not
     #[arg(long)]
     all: bool,
+    /// Pass lengths as arguments
+    #[arg(long)]
+    general: bool,
     /// Give the checker random schedules, and run those that it accepts
     #[arg(long)]
     schedules: bool,
@@ -45,7 +48,7 @@ struct Tally {
 
 fn fuse_and_check(sample: &KernelPipeline, args: &Args) -> Result<Tally, Violation> {
     let (mut module, mut options) = (sample.module(), FuseOptions::default());
-    options.aggressive = args.aggressive || args.all;
+    (options.aggressive, options.general) = (args.aggressive || args.all, args.general);
     let fusion = fuse(&mut module, sample.plan(), &options).map_err(|error| Violation::Failed(error.to_string()))?;
     sample.check_fusion(&module, &fusion)?;
     // So little data always fits one group, which would not do at a real size.

@@ -4,7 +4,7 @@ use sinter_gpu::plan::{Arg, Scalar};
 use sinter_gpu::{Plan, Target};
 use sinter_interp::{Mismatch, Workload, compare};
 use sinter_ir::Module;
-use sinter_passes::fusion::Fusion;
+use sinter_passes::fusion::{ArgPart, Fusion};
 
 use crate::behaviour::{Sample, Violation, limits};
 use crate::pipelines::KernelPipeline;
@@ -43,7 +43,9 @@ fn keeps_bounds(original: &Module, fused: &Module, fusion: &Fusion) -> bool {
 /// `plan` with 1 taken from each integer that a fused kernel is still passed, if there is any.
 fn with_dials_turned(plan: &Plan, fusion: &Fusion) -> Option<Plan> {
     let mut turned = plan.clone();
-    for source in fusion.groups.iter().filter(|group| group.launches.len() > 1).flat_map(|group| &group.arguments) {
+    for source in fusion.groups.iter().filter(|group| group.launches.len() > 1).flat_map(|group| {
+        group.arguments.iter().filter(|source| source.part == ArgPart::Whole && !group.pinned.contains(source))
+    }) {
         if let Arg::Scalar { value, .. } = &mut turned.launches[source.launch.index()].args[source.arg.index()]
             && !value.ty().is_float()
         {

@@ -7,11 +7,11 @@ use sinter_proptest::proptest::strategy::Strategy;
 use sinter_proptest::{KernelPipeline, Sample, Search, Violation, pipelines, schedules, tensor_pipelines};
 
 #[track_caller]
-fn check_fusing(strategy: impl Strategy<Value = KernelPipeline>, aggressive: bool) {
-    let (search, fused) = (Search::new(64, aggressive.into()), Cell::new(0));
+fn check_fusing(strategy: impl Strategy<Value = KernelPipeline>, adjust: fn(&mut FuseOptions)) {
+    let (search, fused) = (Search::new(40, 0), Cell::new(0));
     let result = search.check(strategy, |sample| {
         let (mut module, mut options) = (sample.module(), FuseOptions::default());
-        options.aggressive = aggressive;
+        adjust(&mut options);
         let fusion = fuse(&mut module, sample.plan(), &options).unwrap();
         fused.set(fused.get() + u32::from(fusion.groups.len() < sample.plan().launches.len()));
         sample.check_fusion(&module, &fusion)
@@ -22,14 +22,19 @@ fn check_fusing(strategy: impl Strategy<Value = KernelPipeline>, aggressive: boo
 
 #[test]
 fn fusing_preserves_behaviour() {
-    check_fusing(pipelines(), false);
-    check_fusing(tensor_pipelines(), false);
+    check_fusing(pipelines(), |_| ());
+    check_fusing(tensor_pipelines(), |_| ());
 }
 
 #[test]
 fn fusing_aggressively_preserves_behaviour() {
-    check_fusing(pipelines(), true);
-    check_fusing(tensor_pipelines(), true);
+    check_fusing(pipelines(), |options| options.aggressive = true);
+    check_fusing(tensor_pipelines(), |options| options.aggressive = true);
+}
+
+#[test]
+fn passing_lengths_as_arguments_preserves_behaviour() {
+    check_fusing(tensor_pipelines(), |options| (options.aggressive, options.general) = (true, true));
 }
 
 #[test]

@@ -95,7 +95,10 @@ impl Emitter<'_> {
             Form::Assembly | Form::CachedLoad => is_shared,
             _ => false,
         };
+        // The kernel's own arithmetic is the same at any length, but would divide to find its iteration.
+        let is_own_better = self.analysis.options.general && copy.instance.item.counters.is_empty();
         if !is_plain
+            || is_own_better
             || !access.is_expressible
             || !self.signature.callee(copy.instance.launch).baked.contains(access.inputs)
             || access.address.mentions(&mut Role::Data.test())

@@ -9,12 +9,14 @@ use sinter_ir::{
 
 use super::lower::{Values, exactly};
 use super::member::Instance;
+use super::numbers::Bounded;
 use super::signature::Signature;
 use crate::analysis::Analysis;
 use crate::ids::LaunchId;
 use crate::legality::Recipes;
 use crate::schedule::{FusedLaunch, Member, Phase, Scope, Storage};
 use crate::space::Space;
+use crate::summary::Binding;
 
 /// What all storage is aligned to, which is enough for the vectors that GPUs load at once.
 pub(super) const STORAGE_ALIGN: u64 = 16;
@@ -43,7 +45,7 @@ pub(super) struct Emitter<'a> {
 struct OpenLoop {
     header: Block,
     counter: Inst,
-    trips: i128,
+    trips: Value,
 }
 
 impl Emitter<'_> {
@@ -130,7 +132,7 @@ impl Emitter<'_> {
                 ids[axis] = [BinaryOp::URem, BinaryOp::UDiv].map(|op| build.binary(op, *position, size));
             }
         }
-        let mut values = Values::new(index, space.clone(), positions);
+        let mut values = Values::new(index, space.clone(), positions, self.analysis.options.general);
         values
             .of_var
             .extend((0..3).flat_map(|axis| [(space.local[axis], ids[axis][0]), (space.group[axis], ids[axis][1])]));
@@ -158,7 +160,16 @@ impl Emitter<'_> {
             phase.members.iter().map(|member| (self.guard(member), member)).collect();
         for run in guarded.chunk_by(|left, right| left.0 == right.0) {
             let guard = &run[0].0;
-            let skip = (*guard != IntegerSet::UNIVERSE).then(|| self.enter_if(module, body, &mut block, guard, values));
+            let is_free = run.iter().all(|(_, member)| self.analysis.binding(member.launch) == Binding::Free);
+            let skip = if self.analysis.options.general && is_free {
+                let Bounded { position, limit, rest } = Bounded::new(guard, &Space::fused(self.fused.grid, &[]));
+                let mut build = self.at_end(module, body, block);
+                let (is_inside, holds) = (values.is_below(&mut build, &position, limit), values.set(&mut build, &rest));
+                let both = build.binary(BinaryOp::And, is_inside, holds);
+                Some(self.branch_on(module, body, &mut block, both))
+            } else {
+                (*guard != IntegerSet::UNIVERSE).then(|| self.enter_if(module, body, &mut block, guard, values))
+            };
             for (_, member) in run {
                 let instance = Instance {
                     launch: member.launch,
@@ -189,10 +200,13 @@ impl Emitter<'_> {
         condition: &IntegerSet,
         values: &Values,
     ) -> Block {
+        let holds = values.set(&mut self.at_end(module, body, *block), condition);
+        self.branch_on(module, body, block, holds)
+    }
+
+    fn branch_on(&self, module: &Module, body: &mut Body, block: &mut Block, holds: Value) -> Block {
         let (inside, skip) = (new_block_after(body, *block), body.create_block(None));
-        let mut build = self.at_end(module, body, *block);
-        let holds = values.set(&mut build, condition);
-        build.cond_br(holds, inside, skip);
+        self.at_end(module, body, *block).cond_br(holds, inside, skip);
         *block = inside;
         skip
     }
@@ -205,19 +219,20 @@ impl Emitter<'_> {
 
     fn open_loop(&self, module: &Module, body: &mut Body, block: Block, var: Var, values: &mut Values) -> OpenLoop {
         let (header, ty) = (new_block_after(body, block), values.type_for(var.extent() as u128));
+        let trips = values.trips(&mut self.at_end(module, body, block), ty, var.extent());
         self.at_end(module, body, block).br(header);
         let mut build = self.at_end(module, body, header);
         let counter = build.phi(ty, &[(build.int(ty, 0), block)]);
         values.of_var.insert(var, counter.into());
-        OpenLoop { header, counter, trips: var.extent() }
+        OpenLoop { header, counter, trips }
     }
 
     fn close_loop(&self, module: &Module, body: &mut Body, block: Block, open: &OpenLoop) -> Block {
         let (exit, ty) = (new_block_after(body, block), body[open.counter].ty);
         let mut build = self.at_end(module, body, block);
-        let (one, trips) = (build.int(ty, 1), build.int(ty, open.trips as i64));
+        let one = build.int(ty, 1);
         let next = exactly(&mut build, BinaryOp::Add, open.counter.into(), one);
-        let goes_on = build.icmp(IntPredicate::Slt, next, trips);
+        let goes_on = build.icmp(IntPredicate::Slt, next, open.trips);
         build.cond_br(goes_on, open.header, exit);
         body.push_entry(open.counter, next, block);
         exit

@@ -45,9 +45,14 @@ pub(super) fn declare(
 ) -> (Func, Vec<Name>) {
     let target = analysis.target;
     let kernels: Vec<Func> = signature.callees.iter().map(|callee| analysis.kernel(callee.launch).func).collect();
-    let parameters = signature.parameters.iter().map(|receivers| parameter(analysis, signature, receivers)).collect();
-    let names: Vec<Name> =
+    let mut parameters: Vec<FusedParam> =
+        signature.parameters.iter().map(|receivers| parameter(analysis, signature, receivers)).collect();
+    let mut names: Vec<Name> =
         (0..signature.parameters.len()).map(|position| parameter_name(module, analysis, signature, position)).collect();
+    for length in 0..signature.lengths {
+        parameters.push(FusedParam { ty: Type::I64, members: Vec::new(), has_twin: false });
+        names.push(module.name(format!("length{length}")));
+    }
     let has_arg_metadata =
         target == Target::Spir || kernels.iter().any(|&kernel| !param_metadata_kinds(module, kernel).is_empty());
     let metadata = ArgMetadata { keys: if has_arg_metadata { OPENCL_ARG_KEYS } else { &[] }, fills_gaps: true };

@@ -4,8 +4,12 @@ use rustc_hash::FxHashMap;
 use sinter_affine::{AffineExpr, Atom, Formula, IntegerSet, Operation, Var};
 use sinter_ir::{BinaryOp, Builder, CastOp, Flags, IntPredicate, Type, Value};
 
+use super::numbers;
 use crate::space::Space;
 use crate::summary::{magnitude, set_magnitude};
+
+/// Numbers up to this one count the lanes of a vector or the channels of a pixel, and are never taken for lengths.
+const LARGEST_FIXED: i128 = 4;
 
 /// The value of each variable at some point of a fused kernel.
 #[derive(Clone)]
@@ -16,6 +20,8 @@ pub(super) struct Values {
     fused: Space,
     /// The position along each axis, where the target has a builtin for it. Drivers know that one best.
     positions: Option<[Value; 3]>,
+    /// Whether lengths are to be arguments.
+    is_general: bool,
 }
 
 /// Whether all the numbers that occur fit 64 bits with room to spare.
@@ -24,8 +30,32 @@ pub(super) fn is_computable(magnitude: u128) -> bool {
 }
 
 impl Values {
-    pub(super) fn new(index: Type, fused: Space, positions: Option<[Value; 3]>) -> Self {
-        Self { index, of_var: FxHashMap::default(), fused, positions }
+    pub(super) fn new(index: Type, fused: Space, positions: Option<[Value; 3]>, is_general: bool) -> Self {
+        Self { index, of_var: FxHashMap::default(), fused, positions, is_general }
+    }
+
+    /// Whether a factor or a divisor may change with a length. What divides the size of a group does not.
+    fn may_vary(&self, number: i128) -> bool {
+        self.is_general && number.abs() > LARGEST_FIXED && i128::from(self.fused.grid().group_size()) % number != 0
+    }
+
+    pub(super) fn number(&self, build: &mut Builder<'_>, ty: Type, number: i128) -> Value {
+        if self.may_vary(number) { self.length(build, ty, number) } else { build.int(ty, number as i64) }
+    }
+
+    pub(super) fn trips(&self, build: &mut Builder<'_>, ty: Type, trips: i128) -> Value {
+        if trips > LARGEST_FIXED { self.length(build, ty, trips) } else { build.int(ty, trips as i64) }
+    }
+
+    /// A number that is sure to change with the lengths.
+    pub(super) fn length(&self, build: &mut Builder<'_>, ty: Type, number: i128) -> Value {
+        if self.is_general { numbers::length(build, ty, number as i64) } else { build.int(ty, number as i64) }
+    }
+
+    pub(super) fn is_below(&self, build: &mut Builder<'_>, expr: &AffineExpr, limit: i128) -> Value {
+        let value = self.sum(build, expr, self.type_for(magnitude(expr).max(limit.unsigned_abs())));
+        let limit = self.length(build, build.type_of(value), limit);
+        build.icmp(IntPredicate::Slt, value, limit)
     }
 
     /// The type that holds numbers up to this magnitude.
@@ -57,11 +87,12 @@ impl Values {
             let term = if coefficient == 1 {
                 value
             } else {
-                exactly(build, BinaryOp::Mul, value, build.int(ty, coefficient as i64))
+                let coefficient = self.number(build, ty, coefficient);
+                exactly(build, BinaryOp::Mul, value, coefficient)
             };
             sum = Some(sum.map_or(term, |sum| exactly(build, BinaryOp::Add, sum, term)));
         }
-        let offset = build.int(ty, expr.offset() as i64);
+        let offset = self.number(build, ty, expr.offset());
         sum.map_or(offset, |sum| if expr.offset() == 0 { sum } else { exactly(build, BinaryOp::Add, sum, offset) })
     }
 
@@ -93,7 +124,7 @@ impl Values {
                 let raised_by = -number.bounds().least.div_euclid(*divisor).min(0);
                 let raised = number + raised_by * divisor;
                 let value = self.sum(build, &raised, ty);
-                let result = if divisor.count_ones() == 1 {
+                let result = if divisor.count_ones() == 1 && !self.may_vary(*divisor) {
                     let (op, operand) = if is_quotient {
                         (BinaryOp::LShr, divisor.ilog2().into())
                     } else {
@@ -104,15 +135,14 @@ impl Values {
                     // Dividing 64 bits takes several times as long, and has no vector form.
                     let narrow = if raised.bounds().most < 1 << 31 && *divisor < 1 << 31 { Type::I32 } else { ty };
                     let value = build.resize(CastOp::ZExt, value, narrow);
-                    let result = build.binary(
-                        if is_quotient { BinaryOp::UDiv } else { BinaryOp::URem },
-                        value,
-                        build.int(narrow, *divisor as i64),
-                    );
+                    let divisor = self.number(build, narrow, *divisor);
+                    let result =
+                        build.binary(if is_quotient { BinaryOp::UDiv } else { BinaryOp::URem }, value, divisor);
                     build.resize(CastOp::ZExt, result, ty)
                 };
                 if is_quotient && raised_by > 0 {
-                    exactly(build, BinaryOp::Sub, result, build.int(ty, raised_by as i64))
+                    let raised_by = self.number(build, ty, raised_by);
+                    exactly(build, BinaryOp::Sub, result, raised_by)
                 } else {
                     result
                 }
@@ -132,7 +162,8 @@ impl Values {
                     _ => (IntPredicate::Sge, expr.part(|_| true), -expr.offset()),
                 };
                 let side = self.sum(build, &side, ty);
-                return build.icmp(predicate, side, build.int(ty, limit as i64));
+                let limit = if limit.abs() > 1 { self.length(build, ty, limit) } else { build.int(ty, limit as i64) };
+                return build.icmp(predicate, side, limit);
             }
         };
         let parts: Vec<Value> = sets.iter().map(|set| self.test(build, set, ty)).collect();

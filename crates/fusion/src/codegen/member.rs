@@ -5,7 +5,7 @@
 //! and the divisions and tests that the plan's numbers decide are gone.
 
 use sinter_affine::{AffineExpr, IntegerSet, Var};
-use sinter_gpu::{Axis, QuerySite, Target};
+use sinter_gpu::{Axis, Query, QuerySite, Target};
 use sinter_ir::{
     AttrSet, BinaryOp, Block, Body, Builder, Call, CastOp, Flags, Handle, Inst, IntPredicate, Module, Op, Param, Remap,
     SideTable, Type, Value,
@@ -166,7 +166,14 @@ impl Emitter<'_> {
         for branch in &copy.summary.branches {
             let taken = copy.moved_set(&branch.taken).gist(&copy.within(&branch.domain), self.solver);
             let is_known = |var: Var| Role::of(var) != Role::Data && copy.values.of_var.contains_key(&var);
-            if taken.weight() <= HEAVIEST_TEST
+            // Which of the others are decided changes from one length to the next.
+            let is_lasting = || {
+                let around = copy.kernel.flow.loop_of(copy.kernel.body.block_of(branch.inst));
+                let taken_apart = copy.summary.outer_loop.as_ref().filter(|_| !copy.own.counters.is_empty());
+                !taken.mentions(&mut |_| true) && (around.is_none() || around == taken_apart.map(|outer| outer.id))
+            };
+            if (!self.analysis.options.general || is_lasting())
+                && taken.weight() <= HEAVIEST_TEST
                 && is_computable(set_magnitude(&taken))
                 && !taken.mentions(&mut |var| !is_known(var))
             {
@@ -230,7 +237,8 @@ fn run_one_iteration(module: &Module, body: &mut Body, copy: &Copy<'_>, end: Blo
         let (iteration, ty) = (copy.values.expr(&mut build, &copy.instance.item.counters[0]), build.body[phi].ty);
         let distance_type = if module.is_pointer(ty) { Type::I64 } else { ty };
         let iteration = build.resize(CastOp::ZExt, iteration, distance_type);
-        let distance = build.binary(BinaryOp::Mul, iteration, build.int(distance_type, step as i64));
+        let step = copy.values.number(&mut build, distance_type, step);
+        let distance = build.binary(BinaryOp::Mul, iteration, step);
         let value = if module.is_pointer(ty) {
             build.gep(Flags::empty(), Type::I8, start, &[distance])
         } else {
@@ -253,6 +261,9 @@ fn answer(module: &Module, body: &mut Body, copy: &Copy<'_>, site: &QuerySite) {
     let along = |build: &mut Builder<'_>, axis: u64| {
         // An offset may take all 64 bits, and is added as the hardware would.
         let answer = copy.instance.item.answer(site.query, axis, &copy.summary.range, copy.summary.grid);
+        if let (Query::GlobalSize | Query::NumGroups, 0, Some(size)) = (site.query, axis, answer.as_constant()) {
+            return copy.values.length(build, module.scalar_type(ty), size);
+        }
         let is_small = is_computable(answer.offset().unsigned_abs() << 4);
         let value = copy.values.expr(build, &if is_small { answer.clone() } else { answer.part(|_| true) });
         let value = build.resize(CastOp::SExt, value, module.scalar_type(ty));

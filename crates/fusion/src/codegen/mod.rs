@@ -5,6 +5,7 @@ mod body;
 mod header;
 mod lower;
 mod member;
+mod numbers;
 mod rounding;
 mod signature;
 mod spelling;
@@ -34,6 +35,7 @@ pub(crate) struct Emitted {
     pub(crate) dynamic_local: u64,
     pub(crate) arguments: Vec<ArgSource>,
     pub(crate) baked: Vec<ArgSource>,
+    pub(crate) pinned: Vec<ArgSource>,
 }
 
 /// All that a fused kernel's code depends on, with launches and buffers numbered by first use.
@@ -84,12 +86,30 @@ impl Shape {
     }
 }
 
+/// A fused kernel in the module.
+struct Written {
+    func: Func,
+    range: NdRange,
+    /// The position in its signature from which on the parameters are for lengths, and the values of those.
+    first_length: usize,
+    lengths: Vec<i64>,
+    /// The positions of the parameters that it has kept.
+    parameters: Vec<usize>,
+}
+
+/// What a launch of the new plan runs.
+enum Use {
+    /// The kernel at this position among those that were written, with these arguments.
+    Fused(usize, Signature),
+    Original(LaunchId),
+}
+
 struct Generator<'a> {
     analysis: &'a Analysis<'a>,
     solver: Solver,
     /// The flattened kernels that have been put back into the module.
     flat: IndexMap<KernelId, Func>,
-    kernels: IndexMap<Shape, (Func, NdRange)>,
+    kernels: IndexMap<Shape, Written>,
     /// How many kernels have wanted each name.
     names: FxHashMap<String, usize>,
 }
@@ -106,80 +126,119 @@ pub(crate) fn generate(
         Generator { analysis, solver, flat: IndexMap::new(), kernels: IndexMap::new(), names: FxHashMap::default() };
     let mut uses = Vec::new();
     for (fused, own_proof) in schedule.launches.iter().zip(&proof.launches) {
+        let is_as_it_was =
+            |&launch: &LaunchId| analysis.options.general || proof.assumed[launch.index()] == InputSet::default();
         uses.push(match fused.as_alone() {
-            Some(launch) if proof.assumed[launch.index()] == InputSet::default() => Err(launch),
+            Some(launch) if is_as_it_was(&launch) => Use::Original(launch),
             // The order of the launches rests on some of its arguments.
-            Some(launch) => {
-                Ok(generator.kernel(module, &FusedLaunch::alone(analysis, launch), proof, &own_proof.recipes))
-            }
-            None => Ok(generator.kernel(module, fused, proof, &own_proof.recipes)),
+            Some(launch) => generator.kernel(module, &FusedLaunch::alone(analysis, launch), proof, &own_proof.recipes),
+            None => generator.kernel(module, fused, proof, &own_proof.recipes),
         });
     }
     generator.flat.values().for_each(|&flat| module.remove_global(flat));
-    let funcs: Vec<Func> = generator.kernels.values().map(|kernel| kernel.0).collect();
-    let kept_parameters = finish(module, analysis.target, &funcs);
+    let mut kernels: Vec<Written> = generator.kernels.into_values().collect();
+    finish(module, analysis.target, &mut kernels);
 
-    let mut kept = funcs.clone();
-    let emit = |found: Result<(usize, Signature), LaunchId>| match found {
-        Ok((index, signature)) => Emitted {
-            kernel: module.global_text(funcs[index]).into_owned(),
-            range: generator.kernels[index].1,
-            dynamic_local: body::dynamic_local(analysis, signature.callees.iter().map(|callee| callee.launch)),
-            arguments: kept_parameters[index].iter().map(|&position| signature.source(analysis, position)).collect(),
-            baked: signature.baked().map(|(position, _)| signature.source(analysis, position)).collect(),
-        },
-        Err(id) => {
-            let launch = analysis.launch(id);
-            kept.push(analysis.kernel(id).func);
-            let arguments =
-                (0..launch.args.len()).map(|arg| ArgSource { launch: id, arg: ArgId::new(arg), part: ArgPart::Whole });
-            Emitted {
-                kernel: launch.kernel.clone(),
-                range: launch.range,
-                dynamic_local: launch.dynamic_local,
-                arguments: arguments.collect(),
-                baked: Vec::new(),
+    let mut kept: Vec<Func> = kernels.iter().map(|kernel| kernel.func).collect();
+    let mut emitted = Vec::new();
+    for (found, fused) in uses.into_iter().zip(&schedule.launches) {
+        let mut launch = match found {
+            Use::Fused(index, signature) => kernels[index].launch(module, analysis, &signature),
+            Use::Original(launch) => {
+                kept.push(analysis.kernel(launch).func);
+                Emitted::unchanged(analysis, launch)
             }
-        }
-    };
-    let emitted = uses.into_iter().map(emit).collect();
+        };
+        launch.pinned =
+            assumed_values(analysis, fused, proof).filter(|source| !launch.baked.contains(source)).collect();
+        emitted.push(launch);
+    }
     let replaced: Vec<Func> =
         analysis.kernels.iter().map(|kernel| kernel.func).filter(|_| !analysis.options.keep_inputs).collect();
     tidy::remove_unused(module, analysis.target, &replaced, &kept, analysis.global_bound);
     emitted
 }
 
-/// Optimises the fused kernels, and returns the positions of the parameters that each still has.
-fn finish(module: &mut Module, target: Target, funcs: &[Func]) -> Vec<Vec<usize>> {
-    scalar::optimize().run_on(module, funcs, &mut Context::default()).expect("the scalar passes do not fail");
+/// The arguments of `fused`'s launches whose values a proof has looked at.
+fn assumed_values<'a>(
+    analysis: &'a Analysis<'_>,
+    fused: &'a FusedLaunch,
+    proof: &'a Proof,
+) -> impl Iterator<Item = ArgSource> + 'a {
+    fused.launches().flat_map(move |launch| {
+        let values = analysis.kernel(launch).inputs().filter(move |(_, input)| {
+            input.is_value() && signature::value_bytes(analysis.arg(launch, input)).is_some()
+        });
+        values
+            .filter(move |(id, _)| proof.assumed[launch.index()].contains(InputSet::of(*id)))
+            .map(move |(id, _)| analysis.source(launch, id))
+    })
+}
+
+/// Optimises the fused kernels, and takes away the parameters that they do not use.
+fn finish(module: &mut Module, target: Target, kernels: &mut [Written]) {
+    let funcs: Vec<Func> = kernels.iter().map(|kernel| kernel.func).collect();
+    scalar::optimize().run_on(module, &funcs, &mut Context::default()).expect("the scalar passes do not fail");
     let mut changes = Vec::new();
-    for &func in funcs {
+    for kernel in kernels {
         if target == Target::Nvptx {
-            rounding::round_for_ptx(module, func);
+            rounding::round_for_ptx(module, kernel.func);
         }
-        let (body, mut change) = (module.body(func).expect("it was defined"), SignatureChange::new(module, func));
+        kernel.lengths = numbers::pass_as_arguments(module, kernel.func, kernel.first_length);
+        let (body, mut change) =
+            (module.body(kernel.func).expect("it was defined"), SignatureChange::new(module, kernel.func));
         change.params.retain(|param| param.replaces.is_some_and(|position| body.is_used(Param::from_index(position))));
-        change.param_metadata = param_metadata_kinds(module, func);
+        change.param_metadata = param_metadata_kinds(module, kernel.func);
+        kernel.parameters = change.params.iter().filter_map(|param| param.replaces).collect();
         changes.push(change);
     }
     module.change_signatures(&changes, |_, _| unreachable!("no parameter is new"));
-    changes.iter().map(|change| change.params.iter().filter_map(|param| param.replaces).collect()).collect()
+}
+
+impl Written {
+    fn launch(&self, module: &Module, analysis: &Analysis<'_>, signature: &Signature) -> Emitted {
+        let source = |&position: &usize| match position.checked_sub(self.first_length) {
+            Some(length) => ArgSource {
+                launch: signature.callees[0].launch,
+                arg: ArgId::new(0),
+                part: ArgPart::Length(self.lengths[length]),
+            },
+            None => signature.source(analysis, position),
+        };
+        Emitted {
+            kernel: module.global_text(self.func).into_owned(),
+            range: self.range,
+            dynamic_local: body::dynamic_local(analysis, signature.callees.iter().map(|callee| callee.launch)),
+            arguments: self.parameters.iter().map(source).collect(),
+            baked: signature.baked().map(|(position, _)| signature.source(analysis, position)).collect(),
+            pinned: Vec::new(),
+        }
+    }
+}
+
+impl Emitted {
+    fn unchanged(analysis: &Analysis<'_>, id: LaunchId) -> Self {
+        let launch = analysis.launch(id);
+        let arguments =
+            (0..launch.args.len()).map(|arg| ArgSource { launch: id, arg: ArgId::new(arg), part: ArgPart::Whole });
+        Self {
+            kernel: launch.kernel.clone(),
+            range: launch.range,
+            dynamic_local: launch.dynamic_local,
+            arguments: arguments.collect(),
+            baked: Vec::new(),
+            pinned: Vec::new(),
+        }
+    }
 }
 
 impl Generator<'_> {
-    /// The position of the kernel for `fused` among those that have been written, and what it is passed.
-    fn kernel(
-        &mut self,
-        module: &mut Module,
-        fused: &FusedLaunch,
-        proof: &Proof,
-        recipes: &Recipes,
-    ) -> (usize, Signature) {
+    fn kernel(&mut self, module: &mut Module, fused: &FusedLaunch, proof: &Proof, recipes: &Recipes) -> Use {
         let analysis = self.analysis;
         let signature = Signature::new(analysis, fused, proof, recipes);
         let shape = Shape::of(analysis, fused, &signature);
         if let Some(index) = self.kernels.get_index_of(&shape) {
-            return (index, signature);
+            return Use::Fused(index, signature);
         }
         let flat: Vec<Func> =
             signature.callees.iter().map(|callee| self.flat_function(module, callee.launch)).collect();
@@ -212,7 +271,14 @@ impl Generator<'_> {
                 .for_each(|(position, bytes)| assert!(baker.bake(position, bytes), "plain data can be baked in"));
         });
         tidy::drop_hints(module, analysis.target, func);
-        (self.kernels.insert_full(shape, (func, range)).0, signature)
+        let written = Written {
+            func,
+            range,
+            first_length: signature.parameters.len(),
+            lengths: Vec::new(),
+            parameters: Vec::new(),
+        };
+        Use::Fused(self.kernels.insert_full(shape, written).0, signature)
     }
 
     fn flat_function(&mut self, module: &mut Module, launch: LaunchId) -> Func {

@@ -1,13 +1,13 @@
 //! What a fused kernel is passed, and what each of its members gets for its own parameters.
 
 use indexmap::IndexMap;
-use sinter_gpu::ParamKind;
 use sinter_gpu::plan::Arg;
 
+use super::numbers::MOST_LENGTHS;
 use crate::analysis::{Analysis, Location, Object};
 use crate::ids::{ArgSource, BufferId, InputId, InputSet, LaunchId};
 use crate::kernel::Passing;
-use crate::legality::{Proof, Recipes, is_baked_anyway};
+use crate::legality::{Proof, Recipes, is_baked_anyway, parameter_bytes};
 use crate::schedule::FusedLaunch;
 use crate::summary::{Access, Place};
 
@@ -43,6 +43,8 @@ pub(super) struct Signature {
     pub(super) callees: Vec<Callee>,
     /// For each parameter, the inputs that it goes to.
     pub(super) parameters: Vec<Vec<Receiver>>,
+    /// How many more parameters there are, for lengths.
+    pub(super) lengths: usize,
 }
 
 /// Parameters with the same key are one.
@@ -93,7 +95,7 @@ impl Signature {
         let mut launches: Vec<LaunchId> = fused.launches().collect();
         launches.sort();
         let (mut callees, mut parameters) = (Vec::new(), IndexMap::<Key, Vec<Receiver>>::new());
-        for (index, launch) in launches.into_iter().enumerate() {
+        for (index, launch) in launches.iter().copied().enumerate() {
             let (kernel, summary) = (analysis.kernel(launch), analysis.summary(launch));
             let mut callee = Callee { launch, arguments: Vec::new(), baked: proof.assumed[launch.index()] };
             for (id, input) in kernel.inputs() {
@@ -109,13 +111,13 @@ impl Signature {
                     .entry(location.map_or(Key::Own(index, id), |location| Key::Pointer(location, input.passing)));
                 let position = entry.index();
                 entry.or_default().push(Receiver { callee: index, input: id });
-                let is_value =
-                    input.is_plain_data && matches!(input.kind, ParamKind::Value(_) | ParamKind::Indirect(_));
-                let is_baked = is_value
+                let is_baked = input.is_value()
                     && (proof.assumed[launch.index()].contains(InputSet::of(id)) || is_baked_anyway(input, arg));
                 callee.arguments.push(match value_bytes(arg).filter(|_| is_baked) {
-                    Some(bytes) => Argument::Baked(position, bytes.to_vec()),
-                    None => Argument::Parameter(position),
+                    Some(bytes) if !analysis.options.general || is_baked_anyway(input, arg) => {
+                        Argument::Baked(position, bytes.to_vec())
+                    }
+                    _ => Argument::Parameter(position),
                 });
                 if is_baked && id.index() < InputSet::EXACT {
                     callee.baked |= InputSet::of(id);
@@ -123,7 +125,11 @@ impl Signature {
             }
             callees.push(callee);
         }
-        Self { callees, parameters: parameters.into_values().collect() }
+        let room =
+            analysis.device.parameter_bytes.saturating_sub(parameter_bytes(analysis, &launches).next_multiple_of(8))
+                / 8;
+        let lengths = if analysis.options.general { room.min(MOST_LENGTHS) as usize } else { 0 };
+        Self { callees, parameters: parameters.into_values().collect(), lengths }
     }
 
     pub(super) fn callee(&self, launch: LaunchId) -> &Callee {

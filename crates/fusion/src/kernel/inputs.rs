@@ -52,6 +52,13 @@ pub(crate) struct Field {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct PointerLayout(Vec<(ArgId, u64)>);
 
+impl Input {
+    /// Whether it is passed as bytes that could be a constant instead.
+    pub(crate) fn is_value(&self) -> bool {
+        self.is_plain_data && matches!(self.kind, ParamKind::Value(_) | ParamKind::Indirect(_))
+    }
+}
+
 impl PointerLayout {
     pub(crate) fn of(launch: &Launch) -> Self {
         let mut places = Vec::new();

@@ -70,16 +70,15 @@ pub(super) fn check_kernels(analysis: &Analysis<'_>, launches: &[LaunchId]) -> R
     }
     let instructions = launches.iter().map(|&launch| analysis.kernel(launch).instructions).sum();
     within(Resource::Instructions, instructions, analysis.options.code_budget)?;
-    check_parameters(analysis, launches)
+    within(Resource::ConstantArguments, constant_arguments(analysis, launches), analysis.device.constant_arguments)?;
+    within(Resource::ParameterBytes, parameter_bytes(analysis, launches), analysis.device.parameter_bytes)
 }
 
 /// Counts all that might be passed: a buffer that will leave global memory, and a scalar that a proof will use, too.
-fn check_parameters(analysis: &Analysis<'_>, launches: &[LaunchId]) -> Result<(), Obstacle> {
-    let (mut bytes, mut pointers, mut constants) = (0_u64, FxHashSet::default(), FxHashSet::default());
+pub(crate) fn parameter_bytes(analysis: &Analysis<'_>, launches: &[LaunchId]) -> u64 {
+    let (mut bytes, mut pointers) = (0_u64, FxHashSet::default());
     for &launch in launches {
-        let kernel = analysis.kernel(launch);
-        constants.extend(kernel.effects.constant_variables.iter().copied());
-        for (id, input) in kernel.inputs() {
+        for (id, input) in analysis.kernel(launch).inputs() {
             let size = match (analysis.arg(launch, input), analysis.location(launch, id)) {
                 (_, Some(location)) if !pointers.insert((location, input.passing)) => continue,
                 (arg, None) if is_baked_anyway(input, arg) || *arg == Arg::Null => continue,
@@ -90,13 +89,18 @@ fn check_parameters(analysis: &Analysis<'_>, launches: &[LaunchId]) -> Result<()
             bytes = bytes.next_multiple_of(input.align.max(1)) + size;
         }
     }
-    let constant_pointers = pointers.iter().filter(|(_, passing)| passing.is_constant).count();
-    within(
-        Resource::ConstantArguments,
-        (constant_pointers + constants.len()) as u64,
-        analysis.device.constant_arguments,
-    )?;
-    within(Resource::ParameterBytes, bytes, analysis.device.parameter_bytes)
+    bytes
+}
+
+fn constant_arguments(analysis: &Analysis<'_>, launches: &[LaunchId]) -> u64 {
+    let (mut pointers, mut variables) = (FxHashSet::default(), FxHashSet::default());
+    for &launch in launches {
+        let kernel = analysis.kernel(launch);
+        variables.extend(kernel.effects.constant_variables.iter().copied());
+        let inputs = kernel.inputs().filter(|(_, input)| input.passing.is_constant);
+        pointers.extend(inputs.filter_map(|(id, input)| Some((analysis.location(launch, id)?, input.passing))));
+    }
+    (pointers.len() + variables.len()) as u64
 }
 
 /// What depends on the range and the storage.

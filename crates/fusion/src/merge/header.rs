@@ -174,6 +174,7 @@ impl Merge {
             "kernel_arg_addr_space" => {
                 // OpenCL numbers the spaces as SPIR does, whatever the target.
                 let space = match kind.unwrap_or(ParamKind::Buffer) {
+                    _ if !module.is_pointer(param.ty) => 0,
                     ParamKind::Buffer if module.address_space(param.ty) == Some(self.target.constant_space()) => 2,
                     ParamKind::Buffer => 1,
                     ParamKind::Local => 3,

@@ -69,7 +69,7 @@ pub(super) fn of<'a>(plan: &Plan, groups: &[Group], moved: impl Iterator<Item = 
             });
         }
     }
-    let baked = groups.iter().flat_map(|group| &group.baked);
+    let baked = groups.iter().flat_map(|group| group.baked.iter().chain(&group.pinned));
     facts.extend(baked.map(|source| {
         Fact::Argument(source.launch, source.arg, plan.launches[source.launch.index()].args[source.arg.index()].clone())
     }));

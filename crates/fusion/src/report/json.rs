@@ -50,6 +50,9 @@ fn group((group, launch): (&Group, &Launch)) -> Value {
 }
 
 fn source(source: &ArgSource) -> Value {
+    if let ArgPart::Length(length) = source.part {
+        return json!({"length": length});
+    }
     let mut object = json!({"launch": source.launch.index(), "arg": source.arg.index()});
     if let ArgPart::Pointer(at) = source.part {
         object["pointer_at"] = at.into();

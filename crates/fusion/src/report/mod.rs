@@ -55,6 +55,8 @@ pub struct Group {
     pub temporaries: Vec<Temporary>,
     /// The arguments that are baked in: those marked as constant, and those whose values a proof needed.
     pub baked: Vec<ArgSource>,
+    /// The arguments whose values a proof needed, but which [`general`](crate::FuseOptions::general) has not baked in.
+    pub pinned: Vec<ArgSource>,
     /// Why one of its launches is not fused with an earlier one.
     pub apart: Option<Apart>,
     /// What its launches were expected to cost, one by one.
@@ -112,6 +114,9 @@ impl Estimate {
 impl ArgSource {
     /// The argument that this part of one of `plan`'s is.
     pub fn argument(self, plan: &Plan) -> Option<Arg> {
+        if let ArgPart::Length(length) = self.part {
+            return Some(Arg::scalar(length));
+        }
         let arg = plan.launches.get(self.launch.index())?.args.get(self.arg.index())?;
         match (self.part, arg) {
             (ArgPart::Pointer(_), _) => address(arg, self.part).cloned().map(Arg::Buffer),
@@ -242,6 +247,7 @@ impl Group {
                 .map(|(buffer, fate)| Temporary { buffer: analysis.buffer_name(buffer).to_owned(), fate })
                 .collect(),
             baked: emitted.baked,
+            pinned: emitted.pinned,
             apart: fused.apart.clone(),
             after: if fused.as_alone().is_some() { before } else { Estimate::of(analysis, [fused]) },
             before,

@@ -13,7 +13,12 @@ const SMALLEST_GROUP: u64 = 32;
 
 /// A range for `host`, with groups of at most `largest_group`, in which each work-item runs a `block` of the host's.
 /// Work-items that can have no effect are left out, and the iterations of a loop may become work-items.
-pub(super) fn frame(host: Guest<'_>, block: [u64; 3], largest_group: u64) -> Option<(Grid, Proposal)> {
+pub(super) fn frame(
+    host: Guest<'_>,
+    block: [u64; 3],
+    largest_group: u64,
+    is_general: bool,
+) -> Option<(Grid, Proposal)> {
     let (summary, own) = (host.summary, host.space());
     if summary.binding != Binding::Free {
         return Some((
@@ -40,7 +45,13 @@ pub(super) fn frame(host: Guest<'_>, block: [u64; 3], largest_group: u64) -> Opt
     let is_given = summary.range.local().is_some() || summary.grid.group_size() > 1;
     let size = if is_given { summary.grid.group_size() } else { CHOSEN_GROUP }.min(largest_group);
     let keeps_shape = is_given && size == summary.grid.group_size() && !host.by_iteration && block == [1; 3];
-    let local = if keeps_shape { summary.grid.local } else { shape(global, size) };
+    let local = match global {
+        _ if keeps_shape => summary.grid.local,
+        // Padding gives the same group at every length.
+        [_, 1, 1] if is_general => [size, 1, 1],
+        _ if is_general => padding_group(global, size),
+        _ => shape(global, size),
+    };
     let grid = Grid { local, groups: std::array::from_fn(|axis| global[axis].div_ceil(local[axis])) };
 
     let mut alignment = Alignment::unpaired(grid, chart);
@@ -57,9 +68,10 @@ pub(super) fn frame(host: Guest<'_>, block: [u64; 3], largest_group: u64) -> Opt
 fn shape(global: [u64; 3], size: u64) -> [u64; 3] {
     let exact = dividing_group(global, size);
     let is_whole_warps = exact[0].is_multiple_of(SMALLEST_GROUP);
-    if is_whole_warps || exact == global {
-        return exact;
-    }
+    if is_whole_warps || exact == global { exact } else { padding_group(global, size) }
+}
+
+fn padding_group(global: [u64; 3], size: u64) -> [u64; 3] {
     let mut room = size;
     std::array::from_fn(|axis| {
         // A short axis gets a narrow group, so that little of the range is padding.

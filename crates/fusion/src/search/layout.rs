@@ -113,7 +113,7 @@ impl Layout {
                 Proposal { trips: Vec::new(), map: WorkItemMap::identity(&own), technique: Technique::InPlace },
             ))
         } else {
-            frame(host, block, largest_group.max(1))
+            frame(host, block, largest_group.max(1), analysis.options.general)
         };
         let Some((grid, placed, technique)) = framed.and_then(|(grid, Proposal { trips, map, technique })| {
             Some((grid, prover.place(host.launch, &Space::fused(grid, &trips), &map).ok()?, technique))

@@ -57,7 +57,12 @@ fn promote(
     let mut writes = prover.uses(members, buffer, bytes);
     writes.retain(|(_, region)| region.kind.writes());
     for scope in [Scope::Iteration, Scope::Item, Scope::Group].into_iter().filter(|&scope| scope >= narrowest) {
-        let Some(folding) = fold(prover, &writes, scope) else { continue };
+        let Some(mut folding) = fold(prover, &writes, scope) else { continue };
+        if prover.analysis.options.general {
+            // Then it has the same size at many lengths.
+            let outermost = folding.levels.first_mut().map_or(&mut folding.window, |level| &mut level.count);
+            *outermost = outermost.checked_next_power_of_two().unwrap_or(*outermost);
+        }
         let storage = Storage { buffer, bytes, scope, folding };
         fused.storage.push(storage.clone());
         if prover.check_range(fused).is_ok() && prover.check_storage(fused, members, &storage, needs).is_ok() {

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod harness;
+mod lengths;
 mod promises;
 mod ranges;
 mod requests;
