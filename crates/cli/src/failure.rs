@@ -10,6 +10,10 @@ pub(crate) enum Failure {
     Failed(String),
     /// A command line that makes no sense.
     Usage(String),
+    /// The program that was to be run is there, but cannot be.
+    NotRunnable(String),
+    /// There is no such program.
+    NoProgram(String),
     /// Whoever read the output has seen enough, as `head` does.
     ClosedPipe,
 }
@@ -27,6 +31,9 @@ impl Failure {
         let (message, status) = match self {
             Self::Failed(message) => (message, 1),
             Self::Usage(message) => (message, 2),
+            // A shell has the same two.
+            Self::NotRunnable(message) => (message, 126),
+            Self::NoProgram(message) => (message, 127),
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
         say(message);

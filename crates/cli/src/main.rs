@@ -3,15 +3,18 @@
 mod bench;
 mod completions;
 mod driver;
+mod exec;
 mod failure;
 mod format;
 mod fuse;
 mod fusing;
 mod graph;
 mod input;
+mod layered;
 mod link;
 mod opt;
 mod output;
+mod record;
 mod run;
 mod specialize;
 mod threads;
@@ -51,6 +54,10 @@ enum Command {
     Run(run::Args),
     /// Time a launch plan on an OpenCL device, unfused and fused
     Bench(bench::Args),
+    /// Run an unchanged OpenCL program with its launches fused
+    Exec(exec::Args),
+    /// Run an unchanged OpenCL program, and write its launches as modules and plans
+    Record(record::Args),
     /// Link modules into one
     Link(link::Args),
     /// Draw the call graph, a function's blocks or a plan's launches, in Graphviz DOT
@@ -71,6 +78,8 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Run(args) => run::run(args),
         Command::Fuse(args) => fuse::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::Exec(args) => exec::run(args),
+        Command::Record(args) => record::run(args),
         Command::Link(args) => link::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),

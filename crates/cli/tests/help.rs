@@ -2,7 +2,7 @@
 
 mod common;
 
-const COMMANDS: [&str; 7] = ["fuse", "bench", "opt", "link", "run", "graph", "completions"];
+const COMMANDS: [&str; 9] = ["fuse", "bench", "exec", "record", "opt", "link", "run", "graph", "completions"];
 
 fn sinter(args: &[&str]) -> String {
     common::sinter(".".as_ref(), args).unwrap()

@@ -18,6 +18,8 @@ pub(crate) struct Properties {
     pub(crate) is_gpu: bool,
     pub(crate) address_bits: u32,
     pub(crate) largest_buffer: u64,
+    /// The most work-items of a group along each axis.
+    pub(crate) group_axes: Vec<usize>,
     pub(crate) has_shared_memory: bool,
     /// The newest version that both it and sinter know, if it takes SPIR-V at all.
     pub(crate) spirv: Option<Version>,
@@ -51,6 +53,7 @@ impl Properties {
             is_gpu: kind & CL_DEVICE_TYPE_GPU != 0,
             address_bits: number(CL_DEVICE_ADDRESS_BITS)? as u32,
             largest_buffer: number(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            group_axes: axes,
             // Drivers of OpenCL 1 know neither of these two questions.
             has_shared_memory: number(CL_DEVICE_SVM_CAPABILITIES).is_ok_and(|capabilities| capabilities != 0),
             spirv: newest_spirv(&text(CL_DEVICE_IL_VERSION).unwrap_or_default()),

@@ -12,7 +12,7 @@ use super::status::CallError;
 
 /// The functions of OpenCL. Those that the loader lacks fail with `CL_INVALID_OPERATION`.
 #[derive(Clone, Copy)]
-pub(crate) struct Driver(pub(super) &'static cl_icd_dispatch);
+pub(crate) struct Driver(pub(crate) &'static cl_icd_dispatch);
 
 impl std::fmt::Debug for Driver {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -47,8 +47,12 @@ pub(super) use {call, create};
 pub(crate) enum Subject {
     Platform(Platform),
     Device(DeviceId),
+    Queue(Queue),
+    Program(Program),
     Build(Program, DeviceId),
+    Kernel(Kernel),
     WorkGroup(Kernel, DeviceId),
+    Event(Event),
     Profile(Event),
 }
 
@@ -56,6 +60,9 @@ pub(crate) enum Subject {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Code<'a> {
     Spirv(&'a [u8]),
+    Source(&'a str),
+    /// What the driver has made of either for this device.
+    Binary(DeviceId, &'a [u8]),
 }
 
 /// The value for a parameter of a kernel, which must be of that kind.
@@ -77,6 +84,10 @@ impl Driver {
             match subject {
                 Subject::Platform(it) => call!(self.clGetPlatformInfo(it.raw(), name, room, value, size_out)),
                 Subject::Device(it) => call!(self.clGetDeviceInfo(it.raw(), name, room, value, size_out)),
+                Subject::Queue(it) => call!(self.clGetCommandQueueInfo(it.raw(), name, room, value, size_out)),
+                Subject::Program(it) => call!(self.clGetProgramInfo(it.raw(), name, room, value, size_out)),
+                Subject::Kernel(it) => call!(self.clGetKernelInfo(it.raw(), name, room, value, size_out)),
+                Subject::Event(it) => call!(self.clGetEventInfo(it.raw(), name, room, value, size_out)),
                 Subject::Build(it, device) => {
                     call!(self.clGetProgramBuildInfo(it.raw(), device.raw(), name, room, value, size_out))
                 }
@@ -108,6 +119,12 @@ impl Driver {
         })
     }
 
+    /// A property that is a handle, which is the default if it is null.
+    pub(crate) fn handle<T: From<usize>>(self, subject: Subject, name: cl_uint) -> Result<T, CallError> {
+        let mut value = [0; size_of::<usize>()];
+        self.query(subject, name, &mut value).map(|_| usize::from_ne_bytes(value).into())
+    }
+
     /// A list of sizes or handles.
     pub(crate) fn list<T: From<usize>>(self, subject: Subject, name: cl_uint) -> Result<Vec<T>, CallError> {
         Ok(self.bytes(subject, name)?.as_chunks().0.iter().map(|&word| usize::from_ne_bytes(word).into()).collect())
@@ -119,6 +136,14 @@ impl Driver {
             match code {
                 Code::Spirv(bytes) => {
                     create!(Program, self.clCreateProgramWithIL(context.raw(), bytes.as_ptr().cast(), bytes.len()))
+                }
+                Code::Source(text) => {
+                    let (text, size) = (&mut text.as_ptr().cast(), &text.len());
+                    create!(Program, self.clCreateProgramWithSource(context.raw(), 1, text, size))
+                }
+                Code::Binary(device, bytes) => {
+                    let (device, size, bytes) = (&device.raw(), &bytes.len(), &mut bytes.as_ptr());
+                    create!(Program, self.clCreateProgramWithBinary(context.raw(), 1, device, size, bytes, null_mut()))
                 }
             }
         }
@@ -184,7 +209,7 @@ impl Driver {
 }
 
 /// OpenCL wants a null pointer for an empty list.
-pub(super) fn event_list(events: &[Event]) -> *const *mut c_void {
+fn event_list(events: &[Event]) -> *const *mut c_void {
     if events.is_empty() { null() } else { events.as_ptr().cast() }
 }
 

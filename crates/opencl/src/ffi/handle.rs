@@ -14,11 +14,11 @@ macro_rules! handles {
         pub(crate) struct $name(usize);
 
         impl $name {
-            pub(super) fn from_raw(raw: *mut c_void) -> Self {
+            pub(crate) fn from_raw(raw: *mut c_void) -> Self {
                 Self(raw.expose_provenance())
             }
 
-            pub(super) fn raw(self) -> *mut c_void {
+            pub(crate) fn raw(self) -> *mut c_void {
                 std::ptr::with_exposed_provenance_mut(self.0)
             }
         }
@@ -35,12 +35,18 @@ handles!(Platform DeviceId Context Queue Mem Program Kernel Event);
 
 /// An object that lives for as long as someone has a reference to it.
 pub(crate) trait Counted: Copy {
+    fn retain(self, driver: Driver) -> Result<(), CallError>;
     fn release(self, driver: Driver) -> Result<(), CallError>;
 }
 
 macro_rules! counted {
-    ($($name:ident: $release:ident;)*) => {$(
+    ($($name:ident: $retain:ident, $release:ident;)*) => {$(
         impl Counted for $name {
+            fn retain(self, driver: Driver) -> Result<(), CallError> {
+                // SAFETY: the handle is alive.
+                unsafe { call!(driver.$retain(self.raw())) }
+            }
+
             fn release(self, driver: Driver) -> Result<(), CallError> {
                 // SAFETY: the handle is alive.
                 unsafe { call!(driver.$release(self.raw())) }
@@ -50,12 +56,12 @@ macro_rules! counted {
 }
 
 counted! {
-    Context: clReleaseContext;
-    Queue: clReleaseCommandQueue;
-    Mem: clReleaseMemObject;
-    Program: clReleaseProgram;
-    Kernel: clReleaseKernel;
-    Event: clReleaseEvent;
+    Context: clRetainContext, clReleaseContext;
+    Queue: clRetainCommandQueue, clReleaseCommandQueue;
+    Mem: clRetainMemObject, clReleaseMemObject;
+    Program: clRetainProgram, clReleaseProgram;
+    Kernel: clRetainKernel, clReleaseKernel;
+    Event: clRetainEvent, clReleaseEvent;
 }
 
 /// One reference to an object, which is given back when this is dropped.
@@ -69,6 +75,11 @@ impl<T: Counted> Owned<T> {
     /// Takes over the reference with which an object was made.
     pub(super) fn adopt(driver: Driver, handle: T) -> Self {
         Self { driver, handle }
+    }
+
+    /// Takes a new reference to an object that is alive.
+    pub(crate) fn retain(driver: Driver, handle: T) -> Result<Self, CallError> {
+        handle.retain(driver).map(|()| Self { driver, handle })
     }
 }
 
