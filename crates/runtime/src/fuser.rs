@@ -100,7 +100,9 @@ impl Fuser {
     }
 
     fn fuse(&self, part: Part<'_>, key: Key) -> Found {
-        let options = self.options.fusion.clone();
+        let mut options = self.options.fusion.clone();
+        // A shape that has come with two sets of numbers will come with more.
+        options.general |= self.state().cache.has_shape(&key.shape);
         let proved = prove(part, &key.numbers, &options);
         let mut state = self.state();
         state.counters.proofs += 1;

@@ -77,7 +77,7 @@ fn template(group: &Group, launch: &plan::Launch) -> Result<Template, Box<dyn Er
     if !is_fused(group) {
         return Ok(Template::AsGiven(group.launches[0].index()));
     }
-    let args = group.arguments.iter().zip(&launch.args).map(|(&from, arg)| source(from, arg));
+    let args = group.arguments.iter().copied().map(source);
     Ok(Template::Fused {
         kernel: launch.kernel.as_str().into(),
         range: launch.range.into(),
@@ -87,13 +87,13 @@ fn template(group: &Group, launch: &plan::Launch) -> Result<Template, Box<dyn Er
     })
 }
 
-fn source(from: ArgSource, arg: &plan::Arg) -> Result<Source, Box<dyn Error>> {
+fn source(from: ArgSource) -> Result<Source, Box<dyn Error>> {
     let place = Place { launch: from.launch.index(), arg: from.arg.index() };
-    Ok(match (from.part, arg) {
-        (ArgPart::Whole, _) => Source::Whole(place),
-        (ArgPart::Pointer(at), _) => Source::Pointer(place, at),
-        (ArgPart::WithoutPointers, _) => Source::WithoutPointers(place),
-        (_, plan::Arg::Scalar { value, .. }) => Source::number(*value),
+    Ok(match from.part {
+        ArgPart::Whole => Source::Whole(place),
+        ArgPart::Pointer(at) => Source::Pointer(place, at),
+        ArgPart::WithoutPointers => Source::WithoutPointers(place),
+        ArgPart::Length(length) => Source::Length(length),
         _ => return Err(format!("the cache cannot keep the argument {from:?}").into()),
     })
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sinter_gpu::NdRange;
-use sinter_gpu::plan::{Scalar, ScalarType};
 
 use crate::arg::Arg;
 use crate::batch::Part;
@@ -58,11 +57,8 @@ pub(crate) enum Source {
     Pointer(Place, u64),
     /// The bytes of a value whose pointers nothing reads any more.
     WithoutPointers(Place),
-    /// A number that follows from the facts, such as a length. Its type is a position in [`ScalarType::ALL`].
-    Number {
-        ty: usize,
-        bits: u64,
-    },
+    /// A number that follows from the facts.
+    Length(i64),
 }
 
 /// An [`NdRange`] that can be saved.
@@ -95,11 +91,6 @@ impl Place {
 }
 
 impl Source {
-    pub(crate) fn number(scalar: Scalar) -> Self {
-        let ty = ScalarType::ALL.iter().position(|&ty| ty == scalar.ty()).expect("all types are listed");
-        Self::Number { ty, bits: scalar.bits() }
-    }
-
     fn argument(&self, part: Part<'_>) -> Arg {
         match *self {
             Self::Whole(place) => place.of(part).clone(),
@@ -108,7 +99,7 @@ impl Source {
                 pointers.iter().find(|field| field.at == at).expect("the shape has a pointer there").address.into()
             }
             Self::WithoutPointers(place) => Arg::Bytes { bytes: place.of(part).value().to_vec(), pointers: Vec::new() },
-            Self::Number { ty, bits } => Scalar::from_bits(ScalarType::ALL[ty], bits).into(),
+            Self::Length(length) => length.into(),
         }
     }
 }

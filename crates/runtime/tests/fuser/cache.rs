@@ -44,6 +44,21 @@ fn a_scalar_or_an_offset_that_a_proof_used_is_proved_again() {
 }
 
 #[test]
+fn many_lengths_share_a_module_and_each_is_proved() {
+    let (fuser, kernel) = (Fuser::default(), kernel(3));
+    let mut modules = std::collections::HashSet::new();
+    for items in (70..300).step_by(23) {
+        // The ranges differ, so the fused kernel needs a length for its guard.
+        let mut batch = Batch::default();
+        batch.launch(&kernel, range(items + 9), args(0, 1, 5, 0));
+        batch.launch(&kernel, range(items), args(1, 2, 6, 0));
+        modules.extend(check(&fuser, &batch, &[]).modules().map(|module| module.key()));
+        assert_eq!(check(&fuser, &batch, &[]).steps.len(), 1);
+    }
+    assert_eq!((modules.len(), fuser.counters().proofs), (2, 10));
+}
+
+#[test]
 fn a_shape_has_a_limited_number_of_modules_and_variants() {
     let fuser = fuser_with(|options| (options.limits.modules, options.limits.variants) = (1, 2));
     let batch = |items| pair(&kernel(3), [0, 1, 2], items, 5);
