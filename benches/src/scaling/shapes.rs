@@ -55,6 +55,7 @@ pub const SHAPES: &[Shape] = &[
     functions("implicit-chain", |size| implicit_argument_users(&chain(size))),
     functions("implicit-ladder", |size| implicit_argument_users(&ladder(size / 2))),
     functions("analysed-ladder", |size| analysed(&implicit_argument_users(&ladder(size / 2)))),
+    functions("reflecting-functions", |size| reflections(size, 1)),
     body("one-block", one_block),
     body("block-chain", block_chain),
     body("diamonds", diamonds),
@@ -72,6 +73,7 @@ pub const SHAPES: &[Shape] = &[
     body("forwarding-calls", |size| calls(size, "store volatile i32 %x, ptr %p  ret i32 %x")),
     body("invokes", invokes),
     body("kernel", |size| kernels(1, size)),
+    body("reflections", |size| reflections(1, size)),
     body("implicit-calls", |size| implicit_argument_users(&vec![vec![1; 4 * size], Vec::new()])),
     body("analysed-calls", |size| analysed(&implicit_argument_users(&vec![vec![1; 4 * size], Vec::new()]))),
 ];
@@ -294,6 +296,23 @@ fn invokes(size: usize) -> String {
         &format!("[ -1, %b{size} ]  %thrown = landingpad {{ ptr, i32 }} cleanup  ret i32 %where"),
     ]);
     callee.to_owned() + &caller.replacen(") {", ") personality ptr @personality {", 1)
+}
+
+/// Functions that branch on how they are compiled, as those of libdevice do.
+fn reflections(count: usize, size: usize) -> String {
+    let part = "%answer{i} = call i32 @__nvvm_reflect(ptr @question)
+        %flushes{i} = icmp ne i32 %answer{i}, 0
+        br i1 %flushes{i}, label %fast{i}, label %exact{i}
+        fast{i}: store i32 0, ptr %p
+        br label %join{i}
+        exact{i}: %next{i} = add i32 %v{i}, 1
+        br label %join{i}
+        join{i}: %v{j} = phi i32 [ 0, %fast{i} ], [ %next{i}, %exact{i} ]";
+    let one = function(&[&repeat(size, part), &format!("ret i32 %v{size}")]);
+    r#"@question = private constant [11 x i8] c"__CUDA_FTZ\00"  declare i32 @__nvvm_reflect(ptr)
+        "#
+    .to_owned()
+        + &repeat(count, &one.replace("@f", "@f{i}"))
 }
 
 /// As `igc-add-implicit-args` expects it.
