@@ -18,8 +18,11 @@ use sinter_passes::fusion::{FuseOptions, fuse};
 /// The size of the input that each pass is timed on, in the units of its shape.
 const PASS_INPUT: usize = 2000;
 
-fn opt_on(text: &str, name: &str) -> Option<Opt> {
-    Opt::on(text, &Path::new(env!("CARGO_TARGET_TMPDIR")).join(name))
+/// Where Debian's `libclc-22` puts it. `SINTER_LIBCLC` names another place.
+const LIBCLC: &str = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
+
+fn opt_on(contents: impl AsRef<[u8]>, name: &str) -> Option<Opt> {
+    Opt::on(contents, &Path::new(env!("CARGO_TARGET_TMPDIR")).join(name))
 }
 
 fn print(module: &Module) {
@@ -75,6 +78,27 @@ fn beside_llvm(criterion: &mut Criterion) {
     }
 }
 
+/// Bitcode in and out, verified in between: on generated input, and on libclc where that is installed.
+fn bitcode(criterion: &mut Criterion) {
+    let generated = sinter_bitcode::write(&parse(front_end_output(1000, 8)).unwrap()).unwrap();
+    let path = std::env::var("SINTER_LIBCLC").unwrap_or_else(|_| LIBCLC.to_owned());
+    let libclc = std::fs::read(&path).inspect_err(|error| eprintln!("{path}: {error}; libclc's rows are left out"));
+    for (name, bytes) in [("generated", generated)].into_iter().chain(libclc.map(|bytes| ("libclc", bytes))) {
+        let mut group = criterion.benchmark_group(format!("bitcode/{name}"));
+        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Bytes(bytes.len() as u64));
+        group.bench_function("sinter", |bench| {
+            bench.iter(|| {
+                let module = sinter_bitcode::read(&bytes).unwrap();
+                module.verify().unwrap();
+                sinter_bitcode::write(&module).unwrap()
+            });
+        });
+        if let Some(opt) = opt_on(&bytes, &format!("{name}.bc")) {
+            group.bench_function("opt", |bench| bench.iter(|| opt.run(&[])));
+        }
+    }
+}
+
 fn fusion(criterion: &mut Criterion) {
     let plan = Plan::from_json(EXAMPLE_PLAN.as_bytes()).unwrap();
     let run = |module: &mut Module| fuse(module, &plan, &FuseOptions::default()).unwrap();
@@ -87,7 +111,7 @@ fn fusion(criterion: &mut Criterion) {
     }
     let extracted = || amid.extract(plan.bind(&amid).unwrap().into_iter().map(Into::into));
     group.bench_function("extracted-from-a-large-module", |bench| bench.iter(|| run(&mut extracted())));
-    if let Some(opt) = opt_on(&EXAMPLE_KERNELS, "example.ll") {
+    if let Some(opt) = opt_on(&*EXAMPLE_KERNELS, "example.ll") {
         group.bench_function("opt-O2-without-fusing", |bench| bench.iter(|| opt.run(&["-O2", "-S"])));
     }
 }
@@ -103,6 +127,6 @@ fn configured() -> Criterion {
 criterion_group! {
     name = benches;
     config = configured();
-    targets = stages, passes, beside_llvm, fusion
+    targets = stages, passes, beside_llvm, bitcode, fusion
 }
 criterion_main!(benches);

@@ -11,14 +11,14 @@ pub struct Opt {
 }
 
 impl Opt {
-    /// Writes `text` to `input`, if there is an `opt` on `PATH` to read it. Says so if there is none.
-    pub fn on(text: &str, input: &Path) -> Option<Self> {
+    /// Writes `contents` to `input`, if there is an `opt` on `PATH` to read it. Says so if there is none.
+    pub fn on(contents: impl AsRef<[u8]>, input: &Path) -> Option<Self> {
         let answers = |program: &&str| Command::new(program).arg("--version").output().is_ok();
         let Some(program) = ["opt-22", "opt"].into_iter().find(answers) else {
             eprintln!("LLVM's opt is not on PATH, so its rows are left out");
             return None;
         };
-        std::fs::write(input, text).expect("the benchmark's input can be written");
+        std::fs::write(input, contents).expect("the benchmark's input can be written");
         Some(Self { program, input: input.to_owned() })
     }
 

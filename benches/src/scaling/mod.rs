@@ -3,6 +3,7 @@
 //! One module of the large size is set against ten of the small, so that both sides start with as much in the
 //! processor's caches. Time is the thread's own, the least of two or more tries. Memory is the heap's peak, with the module.
 
+pub mod launches;
 mod shapes;
 
 use std::time::Duration;

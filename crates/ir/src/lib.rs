@@ -4,12 +4,13 @@
 //! and metadata are interned in the module; each function's [`Body`] owns its instructions.
 //!
 //! ```
-//! use sinter_ir::{BinaryOp, Op};
+//! use sinter_ir::{BinaryOp, Cursor, Op};
 //!
 //! let mut module = sinter_parser::parse("define i32 @f(i32 %x) { %y = add i32 %x, 0  ret i32 %y }")?;
 //! let func = module.find_function("f").unwrap();
 //! module.edit_body(func, |module, body| {
-//!     for inst in body.insts().collect::<Vec<_>>() {
+//!     let mut cursor = Cursor::new(body);
+//!     while let Some(inst) = cursor.next_inst(body) {
 //!         if let (Op::Binary(BinaryOp::Add), &[value, added]) = (body[inst].op, body.operands(inst))
 //!             && module.as_u64(added) == Some(0)
 //!         {
@@ -27,6 +28,7 @@
 //! | Read text | The crate `sinter-parser` |
 //! | Write text | [`Module::write_to`], or `Display` |
 //! | Add instructions | [`Builder`], or `KernelBuilder` in the crate `sinter-gpu` |
+//! | Edit instructions in a loop | [`Cursor`] |
 //! | Check a module | [`Module::verify`] |
 //! | Join modules, or copy from one | [`Module::link`], [`Module::extract`], [`Module::clone_function`] |
 //! | Write for another LLVM | [`Module::convert_to`] |
@@ -74,7 +76,7 @@ pub use attr::{
     Attr, AttrKind, AttrListData, AttrPlaces, AttrSetData, Captures, DenormalEnv, DenormalKind, DenormalMode,
     MemoryEffects, MemoryRegion, ModRef,
 };
-pub use body::{Body, InstData, ParamData, Position, Use};
+pub use body::{Body, Cursor, InstData, ParamData, Position, Use};
 pub use builder::Builder;
 pub use cfg::Cfg;
 pub use constant::{ConstData, ConstExpr, ConstKind, InRange, InlineAsm};

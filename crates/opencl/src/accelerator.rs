@@ -1,14 +1,9 @@
-//! Picking a device, and running a plan on it.
-
-use std::collections::BTreeMap;
+//! Picking a device.
 
 use opencl_sys::CL_PLATFORM_NAME;
-use sinter_gpu::{Device, Plan};
-use sinter_ir::Module;
+use sinter_gpu::Device;
 
-use crate::buffers::Buffers;
 use crate::error::Error;
-use crate::executable::Executable;
 use crate::ffi::{Context, Driver, Owned, Queue, Subject};
 use crate::properties::Properties;
 
@@ -61,12 +56,5 @@ impl Accelerator {
     /// Its limits, with the costs of the preset for its kind. [`calibrate`](Self::calibrate) measures those.
     pub fn device(&self) -> &Device {
         &self.properties.device
-    }
-
-    /// Runs a plan on fresh buffers, and returns the bytes of those that are not temporaries.
-    pub fn run(&self, module: &Module, plan: &Plan) -> Result<BTreeMap<String, Vec<u8>>, Error> {
-        let buffers = Buffers::new(self, plan)?;
-        Executable::new(&buffers, module, plan)?.run()?;
-        buffers.results()
     }
 }

@@ -1,5 +1,7 @@
 //! A plan whose kernels are built and have their arguments.
 
+use std::collections::BTreeMap;
+
 use opencl_sys::{CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_QUEUED};
 use sinter_gpu::plan::{Address, Arg, Launch, PointerField};
 use sinter_gpu::{NdRange, Plan, Target};
@@ -9,6 +11,15 @@ use crate::accelerator::Accelerator;
 use crate::buffers::{Allocation, Buffers, Memory};
 use crate::error::Error;
 use crate::ffi::{Argument, CallError, Code, Kernel, Mem, Owned, Program, SharedMemory, Subject};
+
+impl Accelerator {
+    /// Runs a plan on fresh buffers, and returns the bytes of those that are not temporaries.
+    pub fn run(&self, module: &Module, plan: &Plan) -> Result<BTreeMap<String, Vec<u8>>, Error> {
+        let buffers = Buffers::new(self, plan)?;
+        Executable::new(&buffers, module, plan)?.run()?;
+        buffers.results()
+    }
+}
 
 /// Why OpenCL cannot make a launch.
 #[derive(Debug, thiserror::Error)]

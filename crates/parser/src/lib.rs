@@ -20,6 +20,7 @@ mod cursor;
 mod debug_info;
 mod error;
 mod evidence;
+mod features;
 mod flags;
 mod foreign;
 mod globals;

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod builtin;
 pub mod implicit_args;
 mod nvvm_reflect;
 mod registry;

@@ -49,7 +49,3 @@ pub use kernel::{Kernel, KernelError, Parameter};
 pub use module::{FusedModule, ModuleKey};
 pub use options::{Limits, Options};
 pub use step::{Decision, Flushed, FusedLaunch, Step};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/runtime.md")]
-struct Manual;

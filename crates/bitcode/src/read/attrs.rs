@@ -1,35 +1,14 @@
 //! Groups of attributes, each for one place, and the lists that are made of them.
 
-use rustc_hash::FxHashMap;
 use sinter_ir::{Attr, AttrKind, AttrList, AttrSet, Const, Int, MAX_INT_WIDTH, Module, Name, Type};
 
-use super::decoder::{Tables, look_up, missing};
-use super::top_level::name;
+use super::decoder::{Tables, look_up, missing, name};
+use super::entries::{AttrTable, Group, List};
 use crate::error::{Decoded, Fault};
 use crate::schema::attrs::{FUNCTION_PLACE, POINTEE, decode_number, form, has_type};
 use crate::schema::codes::{block, only};
 use crate::schema::{Coded, decode_wide};
 use crate::stream::{Fields, Span, from_signed};
-
-#[derive(Clone, Copy)]
-struct Group {
-    place: u64,
-    set: AttrSet,
-    lacks_types: bool,
-}
-
-#[derive(Clone, Copy)]
-struct List {
-    list: AttrList,
-    /// Whether a `byval` or the like leaves its type to the pointer, as in LLVM 7.
-    lacks_types: bool,
-}
-
-#[derive(Default)]
-pub(super) struct AttrTable {
-    groups: FxHashMap<u64, Group>,
-    lists: Vec<List>,
-}
 
 impl Tables<'_> {
     pub(super) fn read_attrs(&mut self, module: &Module, span: Span) -> Decoded<()> {

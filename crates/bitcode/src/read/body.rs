@@ -6,47 +6,14 @@ use sinter_ir::{
     Value,
 };
 
-use super::decoder::{Decoder, Typed, look_up, missing};
-use super::top_level::name;
+use super::decoder::{Decoder, Typed, look_up, missing, name};
+use super::entries::Forward;
 use crate::error::{Decoded, Fault};
 use crate::schema::codes::{block, inst, names};
 use crate::stream::{Entry, Fields, Span};
 
 /// A body of more instructions is handed over as it is: its spare room is never touched, and a copy would be.
 const HUGE_BODY: usize = 8192;
-
-/// An operand that names a value ahead of its instruction.
-#[derive(Clone, Copy)]
-pub(super) struct Forward {
-    /// `None` until the user has been made.
-    user: Option<Inst>,
-    position: usize,
-    id: u32,
-    ty: Type,
-    at: usize,
-}
-
-/// What belongs to the function that is being read. It is kept for the next one, so that it soon stops growing.
-#[derive(Clone, Default)]
-pub(super) struct Locals {
-    pub(super) body: Body,
-    /// For the blocks inside a function.
-    pub(super) record: Vec<u64>,
-    /// Those of the instruction that is being read.
-    pub(super) operands: Vec<Value>,
-    /// The operand bundles of the next call.
-    pub(super) bundle_records: Vec<Vec<u64>>,
-    /// The ids of the metadata in all `!DIArgList`s.
-    pub(super) listed: Vec<u64>,
-    /// In the order of their records, which leaves debug records out.
-    insts: Vec<Inst>,
-    forwards: Vec<Forward>,
-    /// How many blocks have their terminators.
-    finished_blocks: usize,
-    location: Option<Node>,
-    /// Where the record that is being read starts.
-    at: usize,
-}
 
 impl Decoder<'_> {
     /// The body of `func`, and its attachments if it has any.

@@ -4,8 +4,8 @@ use sinter_ir::{Bundle, Call, CallingConv, DebugKind, DebugOp, Flags, InstData, 
 use smallvec::SmallVec;
 
 use super::decoder::{Decoder, look_up};
+use super::entries::Item;
 use super::insts::flagged;
-use super::metadata::Item;
 use crate::error::Decoded;
 use crate::schema::codes::{BUNDLED_METADATA, CONV_MASK, call_bit, inst};
 use crate::schema::operators::decode_flags;

@@ -1,27 +1,16 @@
 //! Blocks of constants. One that is made of others may come ahead of them, so those are put together at the end.
 
-use rustc_hash::FxHashMap;
 use sinter_ir::{Const, ConstKind, Feature, Float, FloatKind, InlineAsm, Int, Type, TypeKind};
 use smallvec::SmallVec;
 
 use super::budget::Extent;
-use super::decoder::{Decoder, Typed, missing};
+use super::decoder::{Decoder, Typed, missing, name};
+use super::entries::LONGEST_CACHED;
 use super::expressions::Recipe;
-use super::top_level::name;
 use crate::error::{Decoded, Fault};
 use crate::schema::codes::constant;
 use crate::schema::decode_wide;
 use crate::stream::{Entry, Fields, Span, from_signed};
-
-/// A record of more fields is unlikely to come again.
-const LONGEST_CACHED: usize = 16;
-
-/// Each function lists the constants that it uses again. These spare a thread the module's locks.
-#[derive(Clone, Default)]
-pub(super) struct ConstantCache {
-    scalars: FxHashMap<(Type, u32, u64), Const>,
-    lists: FxHashMap<(Type, SmallVec<[u64; LONGEST_CACHED]>), Const>,
-}
 
 enum Progress {
     Waiting(Box<Recipe>),

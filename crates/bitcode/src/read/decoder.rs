@@ -4,13 +4,10 @@
 use rustc_hash::FxHashMap;
 use sinter_ir::{Attachments, Const, Func, Module, Name, Node, NodeData, SyncScope, Type, Value};
 
-use super::attrs::AttrTable;
-use super::body::Locals;
 use super::budget::{Budget, Extent};
-use super::constants::ConstantCache;
-use super::metadata::Item;
+use super::entries::{AttrTable, ConstantCache, Item, Locals};
 use crate::error::{Decoded, Fault};
-use crate::stream::{BlockInfo, BlockReader, Span};
+use crate::stream::{BlockInfo, BlockReader, Fields, Span};
 
 /// What no function adds to.
 pub(super) struct Tables<'a> {
@@ -103,4 +100,9 @@ impl<'a> Decoder<'a> {
     pub(super) fn constant(&self, id: u64) -> Decoded<Const> {
         look_up(&self.state.values, id, "value")?.value.as_const().ok_or_else(|| missing("constant", id))
     }
+}
+
+/// Interns the characters of a record.
+pub(super) fn name(module: &Module, fields: Fields<'_>) -> Name {
+    module.name(fields.bytes().collect::<smallvec::SmallVec<[u8; 64]>>())
 }

@@ -5,8 +5,7 @@ use sinter_ir::{
     Symbol, TypeKind, Variable,
 };
 
-use super::decoder::{Tables, Typed, look_up, missing};
-use super::top_level::name;
+use super::decoder::{Tables, Typed, look_up, missing, name};
 use super::types::address_space;
 use crate::error::{Decoded, Fault};
 use crate::schema::Coded;

@@ -5,27 +5,15 @@
 //! cycles; their contents are filled in when the module is no longer shared.
 
 use sinter_ir::di::Kind;
-use sinter_ir::{Attachment, Attachments, Global, Metadata, Node, NodeData, Type};
+use sinter_ir::{Attachment, Attachments, Global, Metadata, Node, NodeData};
 use smallvec::SmallVec;
 
-use super::decoder::{Decoder, look_up, missing};
-use super::top_level::name;
+use super::decoder::{Decoder, look_up, missing, name};
+use super::entries::Item;
 use crate::error::{Decoded, Fault};
 use crate::schema::codes::metadata;
 use crate::schema::debug_info::Layout;
 use crate::stream::{Bits, Entry, Fields, Span};
-
-/// What an id of metadata stands for.
-#[derive(Clone, Copy)]
-pub(super) enum Item {
-    Ready(Metadata),
-    /// A uniqued node that is this draft of the block.
-    Draft(u32),
-    /// A parameter or instruction, under the id of its value.
-    Local(u32, Type),
-    /// A `!DIArgList`, as a range of [`Locals::listed`](super::body::Locals).
-    List(u32, u32),
-}
 
 /// A node, some of whose operands are not there yet.
 pub(super) struct Draft {

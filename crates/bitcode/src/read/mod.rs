@@ -8,6 +8,7 @@ mod constants;
 mod container;
 mod debug_info;
 mod decoder;
+mod entries;
 mod expressions;
 mod globals;
 mod insts;

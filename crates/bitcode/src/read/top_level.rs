@@ -6,7 +6,7 @@ use sinter_ir::{AsmBlock, Dialect, Feature, Module, Name, SideTable};
 
 use super::budget::Budget;
 use super::container::Container;
-use super::decoder::{Decoder, State, Tables};
+use super::decoder::{Decoder, State, Tables, name};
 use super::globals::Globals;
 use super::{Lazy, types};
 use crate::error::{Decoded, Fault};
@@ -175,9 +175,4 @@ impl<'a> TopLevel<'a> {
         lazy.module.settle();
         Ok(lazy)
     }
-}
-
-/// Interns the characters of a record.
-pub(super) fn name(module: &Module, fields: Fields<'_>) -> Name {
-    module.name(fields.bytes().collect::<smallvec::SmallVec<[u8; 64]>>())
 }

@@ -9,24 +9,6 @@ use super::encoder::Encoder;
 use super::shapes;
 use crate::schema::codes::{inst, metadata, names};
 
-/// What belongs to the function that is being written. It is kept for the next one, so that it soon stops growing.
-#[derive(Clone, Default)]
-pub(super) struct Locals {
-    param_types: Vec<Type>,
-    /// Under the index of each instruction: how many results come before its own, and its type.
-    results: Vec<(u32, Type)>,
-    /// Under the index of each block.
-    block_ids: Vec<u32>,
-    first_param: u32,
-    first_result: u32,
-    has_names: bool,
-    /// The instructions that have metadata, each with the number of its record.
-    attached: Vec<(u32, Attachments)>,
-    /// The debug records that wait for their instruction.
-    debug_records: Vec<Inst>,
-    location: Option<Node>,
-}
-
 impl Encoder<'_> {
     pub(super) fn function(&mut self, func: Func, body: &Body) {
         let attachments = self.module[func].attachments;

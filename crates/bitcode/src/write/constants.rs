@@ -1,87 +1,17 @@
 //! Numbering constants, each after its parts, and writing their blocks.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 use sinter_ir::{
-    Const, ConstData, ConstExpr, ConstKind, Feature, Flags, FloatKind, Func, Global, InRange, InlineAsm, Int, Module,
-    Name, Op, SideTable, Type, TypeKind,
+    Const, ConstData, ConstExpr, ConstKind, Feature, FloatKind, Func, Global, InRange, InlineAsm, Int, Name, Op, Type,
 };
 
 use super::encoder::Encoder;
+use super::parts::{Members, members_of, stored_parts};
 use super::shapes;
 use crate::schema::codes::constant;
 use crate::schema::operators::{binary_code, flags_code, predicate_code};
 use crate::schema::{Coded, encode_wide};
 use crate::stream::to_signed;
-
-/// A splat of more lanes is written as its one number, where the dialect allows that.
-const LONGEST_LISTED_SPLAT: u64 = 256;
-
-#[derive(Clone, Default)]
-pub(super) struct Constants {
-    /// One more than the id.
-    counts: SideTable<Const, u32>,
-    /// Inline assembly is another value for each function type that it is called with.
-    asm_ids: FxHashMap<(Const, Type), u32>,
-    /// Those of the next block, in order; inline assembly has its function type.
-    listed: Vec<(Const, Option<Type>)>,
-    /// For each function whose blocks have addresses: the position of the block with each key.
-    block_positions: FxHashMap<Func, FxHashMap<Name, u64>>,
-}
-
-/// How a struct, array or vector is written.
-enum Members {
-    /// As one number for all lanes.
-    One(Const),
-    /// As the bits of each.
-    Numbers,
-    /// As the ids of each.
-    Ids,
-    /// As a shuffle of the first lane.
-    Shuffle(Const),
-}
-
-fn members_of(module: &Module, ty: Type, members: &[Const], is_splat: bool) -> Members {
-    let is_number = |&member: &Const| matches!(module.constant(member).kind, ConstKind::Int(_) | ConstKind::Float(_));
-    let has_one_number = module.dialect.has(Feature::PrintedSplats) && members.iter().all(is_number);
-    let is_plain = module.struct_body(ty).is_none()
-        && match *module.ty(module.const_type(members[0])) {
-            TypeKind::Int(width) => matches!(width, 8 | 16 | 32 | 64),
-            TypeKind::Float(kind) => kind.bits() <= 64,
-            _ => false,
-        };
-    match module.member_count(ty) {
-        None | Some(LONGEST_LISTED_SPLAT..) if is_splat && has_one_number => Members::One(members[0]),
-        None => Members::Shuffle(members[0]),
-        _ if is_plain && members.iter().all(is_number) => Members::Numbers,
-        _ => Members::Ids,
-    }
-}
-
-/// The constants that the record of this one names.
-pub(super) fn stored_parts<'m>(module: &Module, data: &'m ConstData) -> Cow<'m, [Const]> {
-    let parts = data.kind.operands();
-    match data.kind {
-        ConstKind::Aggregate(_) | ConstKind::Splat(_) => {
-            match members_of(module, data.ty, parts, matches!(data.kind, ConstKind::Splat(_))) {
-                Members::One(_) | Members::Numbers => Cow::Borrowed(&[]),
-                Members::Ids => parts.into(),
-                Members::Shuffle(lane) => {
-                    let (poison, first) = (module.poison(data.ty), module.const_zero(Type::I64));
-                    let inserted =
-                        module.const_expr(data.ty, Op::InsertElement, Flags::empty(), &[poison, lane, first]);
-                    vec![inserted, poison, module.const_zero(module.shaped_like(data.ty, Type::I32))].into()
-                }
-            }
-        }
-        ConstKind::PtrAuth(_) if parts.len() < 4 => {
-            let discriminators = [module.const_zero(Type::I64), module.const_zero(Type::PTR)];
-            [parts, &discriminators[parts.len() - 2..]].concat().into()
-        }
-        _ => parts.into(),
-    }
-}
 
 impl Encoder<'_> {
     #[inline(always)]

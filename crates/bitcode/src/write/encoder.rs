@@ -2,9 +2,7 @@
 
 use sinter_ir::{Module, Type};
 
-use super::body::Locals;
-use super::constants::Constants;
-use super::metadata::MetadataIds;
+use super::ids::{Constants, Locals, MetadataIds};
 use super::survey::Survey;
 use crate::stream::StreamWriter;
 

@@ -3,71 +3,17 @@
 //! A block has strings, values, distinct nodes, and then uniqued nodes with each after its operands: the order in which
 //! a reader has to hold back the least.
 
-use rustc_hash::FxHashMap;
 use sinter_ir::di::{FieldType, Kind, dw};
-use sinter_ir::{Attachments, Const, Inst, Int, Module, Name, Node, NodeData, SideTable, Value, ValueKind};
+use sinter_ir::{Attachments, Const, Inst, Int, Module, Node, NodeData, Value, ValueKind};
 
 use super::encoder::Encoder;
+use super::ids::Block;
 use super::shapes;
 use crate::schema::codes::metadata;
 use crate::stream::StreamWriter;
 
 /// For what has been collected and has no id yet.
 const COLLECTED: u32 = u32::MAX;
-
-/// Metadata is a [`Value`] here, as it is in the operands of a call.
-#[derive(Clone, Default)]
-pub(super) struct MetadataIds {
-    // Each holds one more than the id, which is how most records refer to metadata.
-    nodes: SideTable<Node, u32>,
-    strings: SideTable<Name, u32>,
-    constants: SideTable<Const, u32>,
-    locals: FxHashMap<Value, u32>,
-    /// Under the debug instruction whose locations it lists.
-    arg_lists: FxHashMap<Inst, u32>,
-    /// How many ids the module has given out, and then the function.
-    count: u32,
-    block: Block,
-    stack: Vec<(Value, bool)>,
-}
-
-/// What the next block holds.
-#[derive(Clone, Default)]
-struct Block {
-    strings: Vec<Value>,
-    values: Vec<Value>,
-    distinct: Vec<Value>,
-    uniqued: Vec<Value>,
-    arg_lists: Vec<(Inst, Vec<Value>)>,
-}
-
-impl Block {
-    fn items(&self) -> impl Iterator<Item = Value> + '_ {
-        [&self.strings, &self.values, &self.distinct, &self.uniqued].into_iter().flatten().copied()
-    }
-}
-
-impl MetadataIds {
-    #[inline]
-    fn get(&self, item: Value) -> u32 {
-        match item.kind() {
-            ValueKind::Node(node) => self.nodes[node],
-            ValueKind::String(text) => self.strings[text],
-            ValueKind::Const(constant) => self.constants[constant],
-            _ => self.locals.get(&item).copied().unwrap_or(0),
-        }
-    }
-
-    #[inline]
-    fn set(&mut self, item: Value, reference: u32) {
-        match item.kind() {
-            ValueKind::Node(node) => self.nodes[node] = reference,
-            ValueKind::String(text) => self.strings[text] = reference,
-            ValueKind::Const(constant) => self.constants[constant] = reference,
-            _ => _ = self.locals.insert(item, reference),
-        }
-    }
-}
 
 /// Whether the sizes of a debug type have to be written as metadata, since one of them is a node.
 pub(super) fn has_computed_size(data: &NodeData) -> bool {

@@ -5,7 +5,7 @@ use sinter_ir::{
     Name, Node, Op, SideTable, SyncScope, Type, TypeKind, Value, ValueKind,
 };
 
-use super::constants::stored_parts;
+use super::parts::stored_parts;
 use crate::error::WriteError;
 use crate::schema::symbols::CODE_MODELS;
 

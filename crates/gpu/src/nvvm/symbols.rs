@@ -1,6 +1,6 @@
 //! The names, linkage and attributes of globals.
 
-use sinter_ir::{AttrKind, CallingConv, ConstKind, Func, Global, Linkage, Module, Op, Visibility};
+use sinter_ir::{AttrKind, CallingConv, ConstKind, Cursor, Func, Global, Linkage, Module, Op, Visibility};
 
 use super::{Lacking, NvvmError};
 use crate::target::Target;
@@ -74,7 +74,8 @@ fn legalize_function(module: &mut Module, func: Func) -> Result<(), &'static str
     module.function_mut(func).attrs = without_host_attrs(module, module.function(func).attrs);
     module.function_mut(func).personality = None;
     let done = module.edit_body(func, |module, body| {
-        for inst in body.insts().collect::<Vec<_>>() {
+        let mut cursor = Cursor::new(body);
+        while let Some(inst) = cursor.next_inst(body) {
             match &mut body[inst].op {
                 Op::Invoke(_) | Op::Resume => return Err("exceptions"),
                 Op::Call(call) if call.conv == CallingConv::PTX_KERNEL => return Err("a call of a kernel"),

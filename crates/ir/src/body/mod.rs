@@ -3,6 +3,7 @@
 //! Instructions and blocks lie in dense tables and are linked into program order, so inserting and erasing are O(1)
 //! and handles stay valid. All operands share one pool. Names need not be unique: the printer numbers the clashes.
 
+mod cursor;
 mod edit;
 mod order;
 mod uses;
@@ -10,6 +11,7 @@ mod uses;
 use std::ops::{Index, IndexMut};
 use std::sync::OnceLock;
 
+pub use cursor::Cursor;
 pub use order::Position;
 pub use uses::Use;
 

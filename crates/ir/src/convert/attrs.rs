@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::error::{ConvertError, Lacking};
 use crate::attr::{Attr, AttrKind, DenormalEnv, MemoryEffects, MemoryRegion};
+use crate::body::Cursor;
 use crate::dialect::Feature;
-use crate::handle::{AttrList, AttrSet, Func, Inst, Name};
+use crate::handle::{AttrList, AttrSet, Func, Name};
 use crate::module::Module;
 use crate::op::{DebugOp, Op};
 
@@ -80,7 +81,8 @@ pub(super) fn downgrade(module: &mut Module) -> Result<(), ConvertError> {
         older(module, &mut attrs).map_err(|lacking| lacking.in_global(module, func))?;
         module.function_mut(func).attrs = attrs;
         let done = module.edit_body(func, |module, body| {
-            for inst in body.insts().collect::<Vec<Inst>>() {
+            let mut cursor = Cursor::new(body);
+            while let Some(inst) = cursor.next_inst(body) {
                 match &mut body[inst].op {
                     Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => older(module, &mut call.attrs)?,
                     Op::Debug(DebugOp { call: Some((attrs, _)), .. }) => older(module, attrs)?,

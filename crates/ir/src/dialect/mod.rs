@@ -8,6 +8,8 @@ pub use feature::Feature;
 #[doc(hidden)]
 pub use intrinsics::intrinsic_since;
 
+use crate::float::Spelling;
+
 /// How a module spells the things that LLVM has changed over time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -52,6 +54,16 @@ impl Dialect {
     #[inline]
     pub const fn has(self, feature: Feature) -> bool {
         feature.is_in(self.version)
+    }
+
+    pub(crate) const fn float_spelling(self) -> Spelling {
+        if self.has(Feature::FloatLiterals) {
+            Spelling::Rounded
+        } else if self.decimal_halves {
+            Spelling::DecimalHalves
+        } else {
+            Spelling::Exact
+        }
     }
 }
 

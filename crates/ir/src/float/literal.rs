@@ -8,35 +8,12 @@ use std::io::Write;
 
 use rustc_apfloat::{Float as _, ieee};
 
+use super::decimal::{parse_decimal, write_everyday};
+use super::error::FloatError;
 use super::{Float, FloatKind, rounded};
-use crate::dialect::{Dialect, Feature};
 
 const DOUBLE_EXPONENT: u64 = 0x7FF << 52;
 const DOUBLE_FRACTION: u64 = (1 << 52) - 1;
-
-/// Why a token is not a constant of the wanted format.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum FloatError {
-    /// It is not a floating-point literal at all.
-    #[error("expected a floating-point constant such as `1.0`, `2.5e-3` or `0x3FF0000000000000`")]
-    Malformed,
-    /// It has more hexadecimal digits than its form can hold.
-    #[error("this floating-point constant has too many hexadecimal digits")]
-    TooLong,
-    /// It is written in the form of another format.
-    #[error("a `{}` constant is written as `{}` and hexadecimal digits", .0.keyword(), .0.hex_prefix())]
-    WrongForm(FloatKind),
-    /// The format would have to round it.
-    #[error("this floating-point constant is not exactly a `{}`; the nearest is `{nearest}`", nearest.kind.keyword())]
-    Inexact {
-        /// What rounding would give.
-        nearest: Float,
-    },
-    /// It would round to infinity or to zero.
-    #[error("this floating-point constant is out of the range of `{}`", .0.keyword())]
-    OutOfRange(FloatKind),
-}
 
 /// A float as it was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,21 +31,19 @@ pub enum LiteralForm {
     Decimal,
     /// All read it, and those up to 22 print it.
     OldHex,
-    /// Only those with [`Feature::FloatLiterals`].
+    /// Only those with [`Feature::FloatLiterals`](crate::Feature::FloatLiterals).
     New,
 }
 
-impl FloatKind {
-    const fn hex_prefix(self) -> &'static str {
-        match self {
-            Self::Half => "0xH",
-            Self::BFloat => "0xR",
-            Self::Float | Self::Double => "0x",
-            Self::X86Fp80 => "0xK",
-            Self::Fp128 => "0xL",
-            Self::PpcFp128 => "0xM",
-        }
-    }
+/// How floats are printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    /// As every LLVM reads them.
+    Exact,
+    /// The same, but 16-bit floats are decimal where that is exact.
+    DecimalHalves,
+    /// As LLVM 23 prints them.
+    Rounded,
 }
 
 impl Float {
@@ -117,12 +92,12 @@ impl Float {
         Ok(Self::from_bits(kind, bits))
     }
 
-    /// Appends the literal that the dialect's LLVM prints.
-    pub(crate) fn write(&self, dialect: Dialect, out: &mut Vec<u8>) {
-        if dialect.has(Feature::FloatLiterals) {
+    /// Appends the literal.
+    pub(crate) fn write(&self, spelling: Spelling, out: &mut Vec<u8>) {
+        if spelling == Spelling::Rounded {
             return rounded::write(*self, out);
         }
-        if dialect.decimal_halves && self.kind.bits() == 16 {
+        if spelling == Spelling::DecimalHalves && self.kind.bits() == 16 {
             let start = out.len();
             rounded::write(*self, out);
             if Self::parse_exact(self.kind, &out[start..]) == Ok(*self) {
@@ -195,16 +170,6 @@ fn canonical_x87(sign_and_exponent: u64, significand: u64) -> u128 {
     u128::from(sign_and_exponent | extra_exponent) << 64 | u128::from(significand)
 }
 
-pub(super) fn parse_decimal(token: &[u8]) -> Option<f64> {
-    // Rust's grammar is LLVM's, except that LLVM insists on digits and then a point.
-    let unsigned = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
-    let point = unsigned.iter().position(|byte| !byte.is_ascii_digit())?;
-    if point == 0 || unsigned[point] != b'.' {
-        return None;
-    }
-    str::from_utf8(token).ok()?.parse().ok()
-}
-
 fn parse_hex(digits: &[u8]) -> Result<u64, FloatError> {
     if digits.is_empty() {
         return Err(FloatError::Malformed);
@@ -245,40 +210,11 @@ fn write_decimal(value: f64, out: &mut Vec<u8>) -> bool {
     reads_back
 }
 
-/// Appends `value` if its six digits need no rounding, and says whether it did.
-pub(super) fn write_everyday(value: f64, out: &mut Vec<u8>) -> bool {
-    let Some((digits, exponent)) = exact_digits(value.abs()) else { return false };
-    if value.is_sign_negative() {
-        out.push(b'-');
-    }
-    let digit = |number: u32, place: u32| b'0' + (number / 10u32.pow(place) % 10) as u8;
-    out.extend([digit(digits, 5), b'.']);
-    out.extend([4, 3, 2, 1, 0].map(|place| digit(digits, place)));
-    out.extend([b'0', b'e', if exponent < 0 { b'-' } else { b'+' }]);
-    out.extend([1, 0].map(|place| digit(exponent.unsigned_abs(), place)));
-    true
-}
-
-/// The six digits and the exponent of everyday values, such as 2 or 0.375, that need no rounding.
-fn exact_digits(magnitude: f64) -> Option<(u32, i32)> {
-    const PLACES: u32 = 8;
-    if magnitude == 0.0 {
-        return Some((0, 0));
-    }
-    let steps = magnitude * f64::from(1 << PLACES);
-    if f64::from(steps as u32) != steps {
-        return None;
-    }
-    let scaled = steps as u64 * 5u64.pow(PLACES);
-    let unit = 10u64.pow(scaled.ilog10() - 5);
-    scaled.is_multiple_of(unit).then(|| ((scaled / unit) as u32, scaled.ilog10() as i32 - PLACES as i32))
-}
-
 /// The literal that every LLVM reads.
 impl fmt::Display for Float {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = Vec::new();
-        self.write(Dialect::default(), &mut text);
+        self.write(Spelling::Exact, &mut text);
         f.pad(&String::from_utf8_lossy(&text))
     }
 }

@@ -1,9 +1,13 @@
 //! Floating-point constants of every LLVM format.
 
+mod decimal;
+mod error;
 mod literal;
 mod rounded;
 
-pub use literal::{FloatError, Literal, LiteralForm};
+pub use error::FloatError;
+pub(crate) use literal::Spelling;
+pub use literal::{Literal, LiteralForm};
 
 /// A floating-point format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +51,17 @@ impl FloatKind {
             Self::X86Fp80 => "x86_fp80",
             Self::Fp128 => "fp128",
             Self::PpcFp128 => "ppc_fp128",
+        }
+    }
+
+    const fn hex_prefix(self) -> &'static str {
+        match self {
+            Self::Half => "0xH",
+            Self::BFloat => "0xR",
+            Self::Float | Self::Double => "0x",
+            Self::X86Fp80 => "0xK",
+            Self::Fp128 => "0xL",
+            Self::PpcFp128 => "0xM",
         }
     }
 }

@@ -3,7 +3,8 @@
 
 use rustc_apfloat::{Round, Status, ieee, ppc};
 
-use super::literal::{FloatError, parse_decimal, write_everyday};
+use super::decimal::{parse_decimal, write_everyday};
+use super::error::FloatError;
 use super::{Float, FloatKind};
 
 /// Calls a generic function with the format of `kind`.

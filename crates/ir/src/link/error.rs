@@ -23,6 +23,12 @@ pub enum LinkError {
     #[error("the intrinsic `{symbol}` is `{existing}` in one module and `{added}` in the other")]
     #[non_exhaustive]
     Intrinsic { symbol: String, existing: String, added: String },
+    #[error("`{caller}` calls `{symbol}` as `{called}`, but in the other module it is `{actual}`")]
+    #[non_exhaustive]
+    Call { caller: String, symbol: String, called: String, actual: String },
+    #[error("`{symbol}` uses `{ty}`, whose {what} would change under the data layout `{existing}`")]
+    #[non_exhaustive]
+    DataLayouts { symbol: String, ty: String, what: &'static str, existing: String },
 }
 
 /// Something doubtful about two modules that were linked all the same.
@@ -33,7 +39,7 @@ pub enum LinkWarning {
     #[error("the triple `{added}` differs from `{existing}`, which is kept")]
     #[non_exhaustive]
     Triples { existing: String, added: String },
-    #[error("the data layout `{added}` differs from `{existing}`, which is kept")]
+    #[error("the data layout `{added}` differs from `{existing}`, which is kept; nothing that comes moves by that")]
     #[non_exhaustive]
     DataLayouts { existing: String, added: String },
     #[error("the module flag \"{key}\" is `{existing}` in one module and `{added}` in the other")]

@@ -3,10 +3,12 @@
 //! Everything that can fail is decided first, from shared references. Only then is the destination edited.
 
 mod agreement;
+mod calls;
 mod comdats;
 mod copy;
 mod error;
 mod flags;
+mod layouts;
 mod structs;
 mod symbols;
 mod target;
@@ -75,6 +77,7 @@ impl Module {
         target::compare(self, source, &mut warnings)?;
         flags::rehearse(self, source, dialect, &mut warnings)?;
         let resolution = Resolution::new(self, source, options.only_needed, &mut warnings)?;
+        layouts::check(source, source.globals().filter(|&global| resolution.brings(global)), self.data_layout())?;
 
         self.dialect = dialect;
         if self.dialect != own {

@@ -5,10 +5,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::agreement;
 use super::comdats::{Comdats, Winner, base_object};
 use super::error::{LinkError, LinkWarning};
 use super::structs::StructMatches;
+use super::{agreement, calls};
 use crate::global::{GlobalKind, Linkage};
 use crate::handle::{Attachments, Global, HandleSet, Node};
 use crate::module::Module;
@@ -60,14 +60,22 @@ impl Resolution {
             resolver.follow(global)?;
         }
         let mut plan = resolver.plan;
+        let mut disputed = Vec::new();
         for &(theirs, ours) in &plan.namesakes {
             plan.structs.unify(dest, dest[ours].value_type(), source, source[theirs].value_type());
-            if plan.defined.contains(theirs) || plan.mentioned.contains(theirs) {
-                agreement::check_uses((dest, ours), (source, theirs), &mut plan.structs, warnings)?;
+            let is_used = plan.defined.contains(theirs) || plan.mentioned.contains(theirs);
+            if is_used && !agreement::agree((dest, ours), (source, theirs), &mut plan.structs, warnings)? {
+                disputed.push(calls::Namesakes { ours, theirs });
             }
         }
+        calls::check(dest, source, &disputed, &plan.defined, &mut plan.structs)?;
         plan.structs.match_by_name(dest, source);
         Ok(plan)
+    }
+
+    /// Whether the definition of `global` is copied.
+    pub(super) fn brings(&self, global: Global) -> bool {
+        self.defined.contains(global) || self.shadowed.contains(global)
     }
 }
 

@@ -28,6 +28,7 @@ fn family(architecture: &str) -> &str {
 /// A module that names no triple or layout goes with any.
 pub(super) fn compare(dest: &Module, source: &Module, warnings: &mut Vec<LinkWarning>) -> Result<(), LinkError> {
     // NVIDIA's libdevice has a triple and a layout of its own, and serves every module for that architecture.
+    // What comes of it is still checked by `layouts`.
     if source.triple.ends_with("-nvidia-gpulibs") && dest.triple.starts_with("nvptx64") {
         return Ok(());
     }

@@ -181,6 +181,13 @@ impl Module {
         self.attachment_list(&all)
     }
 
+    /// Makes `node` the only attachment of this kind on `global`, or leaves it none.
+    pub fn attach(&mut self, global: impl Into<Global>, kind: impl AsRef<[u8]>, node: Option<Node>) {
+        let (global, kind) = (global.into(), self.name(kind));
+        self.mention_metadata_kind(kind);
+        self[global].attachments = self.with_attachment(self[global].attachments, kind, node);
+    }
+
     /// The attachments of `list` whose kind `keep` accepts.
     pub fn retain_attachments(&self, list: Attachments, mut keep: impl FnMut(Name) -> bool) -> Attachments {
         let all = self.attachments(list);

@@ -1,9 +1,9 @@
 //! Removing debug info.
 
 use super::Module;
-use crate::body::Body;
+use crate::body::{Body, Cursor};
 use crate::di::Kind;
-use crate::handle::{Attachments, Func, Global, HandleSet, Inst, Name, Node};
+use crate::handle::{Attachments, Func, Global, HandleSet, Name, Node};
 use crate::metadata::NodeData;
 use crate::value::{Metadata, Value};
 
@@ -27,7 +27,8 @@ impl Module {
 
 fn strip_body(module: &mut Module, body: &mut Body, loops: &mut LoopStripper) {
     let allocated_type = module.find_name("heapallocsite");
-    for inst in body.insts().collect::<Vec<Inst>>() {
+    let mut cursor = Cursor::new(body);
+    while let Some(inst) = cursor.next_inst(body) {
         // Calls in the forms that LLVM has retired are plain calls here.
         let callee = body.callee(inst).and_then(Value::as_global).filter(|_| !body[inst].op.is_terminator());
         if body[inst].op.is_debug() || callee.is_some_and(|callee| module.global_name(callee).starts_with(b"llvm.dbg."))

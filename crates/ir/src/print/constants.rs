@@ -44,7 +44,7 @@ impl Printer<'_> {
         match kind {
             ConstKind::Int(int) if int.width() == 1 => self.put(if int.is_zero() { "false" } else { "true" }),
             ConstKind::Int(int) | ConstKind::Byte(int) => int.write_signed(&mut self.out),
-            ConstKind::Float(float) => float.write(self.module.dialect, &mut self.out),
+            ConstKind::Float(float) => float.write(self.module.dialect.float_spelling(), &mut self.out),
             ConstKind::Zero if self.is_null_splat(*ty) => {
                 self.splat(*ty, self.module.const_zero(self.module.scalar_type(*ty)), true)
             }

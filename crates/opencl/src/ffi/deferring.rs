@@ -6,7 +6,8 @@ use std::ptr::null_mut;
 
 use opencl_sys::*;
 
-use super::driver::{Driver, Subject, call, create};
+use super::dispatch::{Driver, call};
+use super::driver::{Subject, create};
 use super::handle::{Context, DeviceId, Event, Owned, Program, Queue};
 use super::status::CallError;
 

@@ -3,33 +3,12 @@
 use std::ffi::{CString, c_void};
 use std::ptr::{null, null_mut};
 
-use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::{CL_INVALID_VALUE, cl_uint};
 use sinter_gpu::NdRange;
 
+use super::dispatch::{Driver, call};
 use super::handle::{Context, DeviceId, Event, Kernel, Mem, Owned, Platform, Program, Queue};
 use super::status::CallError;
-
-/// The functions of OpenCL. Those that the loader lacks fail with `CL_INVALID_OPERATION`.
-#[derive(Clone, Copy)]
-pub(crate) struct Driver(pub(crate) &'static cl_icd_dispatch);
-
-impl std::fmt::Debug for Driver {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Driver")
-    }
-}
-
-/// Calls a function that returns its status.
-macro_rules! call {
-    ($driver:ident.$function:ident($($argument:expr),* $(,)?)) => {{
-        let status = match $driver.0.$function {
-            Some(function) => function($($argument),*),
-            None => opencl_sys::CL_INVALID_OPERATION,
-        };
-        CallError::check(stringify!($function), status)
-    }};
-}
 
 /// Calls a function that returns a new object, and whose last parameter takes its status.
 macro_rules! create {
@@ -40,7 +19,7 @@ macro_rules! create {
     }};
 }
 
-pub(super) use {call, create};
+pub(super) use create;
 
 /// What a `clGet...Info` function asks about.
 #[derive(Debug, Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ops::Deref;
 
-use super::driver::{Driver, call};
+use super::dispatch::{Driver, call};
 use super::status::CallError;
 
 macro_rules! handles {

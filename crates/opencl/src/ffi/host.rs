@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
-use super::driver::{Driver, call, create};
+use super::dispatch::{Driver, call};
+use super::driver::create;
 use super::handle::{Context, DeviceId, Kernel, Mem, Owned, Platform, Queue};
 use super::status::CallError;
 

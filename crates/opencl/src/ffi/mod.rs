@@ -7,6 +7,7 @@
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports, reason = "only the layer needs them"))]
 
 mod deferring;
+mod dispatch;
 mod driver;
 mod handle;
 mod host;
@@ -15,7 +16,8 @@ mod status;
 pub(crate) mod system;
 
 pub(crate) use self::deferring::Callback;
-pub(crate) use self::driver::{Argument, Code, Driver, Subject};
+pub(crate) use self::dispatch::Driver;
+pub(crate) use self::driver::{Argument, Code, Subject};
 pub(crate) use self::handle::{Context, DeviceId, Event, Kernel, Mem, Owned, Program, Queue};
 pub(crate) use self::host::SharedMemory;
 pub use self::status::CallError;

@@ -7,7 +7,7 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::cl_layer::{CL_LAYER_API_VERSION, CL_LAYER_API_VERSION_100, CL_LAYER_NAME};
 use opencl_sys::{CL_INVALID_VALUE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS};
 
-use super::{LAYER, commands, events, guarded, objects, programs};
+use super::{LAYER, answer, commands, events, guarded, objects, programs};
 use crate::ffi::Driver;
 use crate::layer::Layer;
 use crate::settings::Settings;
@@ -64,26 +64,6 @@ pub unsafe fn info(name: u32, room: usize, value: *mut u8, size: *mut usize) -> 
         CL_LAYER_NAME => unsafe { answer(b"sinter\0", room, value.cast(), size) },
         _ => CL_INVALID_VALUE,
     }
-}
-
-/// Answers as every `clGet...Info` does.
-///
-/// # Safety
-///
-/// Each pointer is null or can be written: `value` for `room` bytes.
-pub(super) unsafe fn answer(bytes: &[u8], room: usize, value: *mut c_void, size: *mut usize) -> i32 {
-    if !value.is_null() {
-        if room < bytes.len() {
-            return CL_INVALID_VALUE;
-        }
-        // SAFETY: it has the room.
-        unsafe { value.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
-    }
-    // SAFETY: the caller promises it.
-    if let Some(size) = unsafe { size.as_mut() } {
-        *size = bytes.len();
-    }
-    CL_SUCCESS
 }
 
 /// `clInitLayer`. Each loader gets a table of its own, but the hooks all call down through the first loader's.

@@ -6,8 +6,7 @@ use std::ffi::c_void;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
-use super::entry::answer;
-use super::{below, guarded, guarded_status, install, list};
+use super::{answer, below, guarded, guarded_status, install, list};
 use crate::ffi::Event;
 use crate::layer::EventAnswer;
 

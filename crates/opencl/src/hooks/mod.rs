@@ -11,6 +11,7 @@ mod events;
 mod objects;
 mod programs;
 
+use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
@@ -65,4 +66,24 @@ use {below, install};
 unsafe fn list<'a, T, U>(start: *const U, len: cl_uint) -> &'a [T] {
     // SAFETY: the caller promises it.
     if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), len as usize) } }
+}
+
+/// Answers as every `clGet...Info` does.
+///
+/// # Safety
+///
+/// Each pointer is null or can be written: `value` for `room` bytes.
+unsafe fn answer(bytes: &[u8], room: usize, value: *mut c_void, size: *mut usize) -> i32 {
+    if !value.is_null() {
+        if room < bytes.len() {
+            return CL_INVALID_VALUE;
+        }
+        // SAFETY: it has the room.
+        unsafe { value.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+    }
+    // SAFETY: the caller promises it.
+    if let Some(size) = unsafe { size.as_mut() } {
+        *size = bytes.len();
+    }
+    CL_SUCCESS
 }

@@ -10,8 +10,8 @@ use sinter_gpu::plan::Scalar;
 use sinter_runtime::{Arg, Limits, Parameter};
 
 use super::buffers::Buffer;
+use super::builds::Entry;
 use super::kernels::Given;
-use super::programs::Entry;
 
 /// A launch as the program made it.
 pub(super) struct Launch {

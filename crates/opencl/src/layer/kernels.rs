@@ -8,7 +8,7 @@ use sinter_gpu::NdRange;
 use smallvec::SmallVec;
 
 use super::buffers::Buffer;
-use super::programs::Entry;
+use super::builds::Entry;
 use super::table::Table;
 use crate::ffi::{Argument, CallError, DeviceId, Driver, Event, Kernel, Owned, Program, Queue, Subject};
 

@@ -2,9 +2,9 @@
 //!
 //! | Step | In |
 //! |---|---|
-//! | Following the program's objects | `buffers`, `programs`, `kernels`, `sites` |
+//! | Following the program's objects | `buffers`, `programs`, `builds`, `kernels`, `sites` |
 //! | Deciding that a launch is sure to be valid and can wait | `admission` |
-//! | Collecting launches, and ending the batch | `batch`, `queues` |
+//! | Collecting launches, and ending the batch | `batch`, `queues`, `holding` |
 //! | Standing in for their events | `events`, `courier` |
 //! | Reading, fusing and building, on a thread of its own | `worker`, `reading`, `source`, `planning`, `store` |
 //! | Learning which batches are worth holding back | `forecast` |
@@ -16,9 +16,11 @@
 mod admission;
 mod batch;
 mod buffers;
+mod builds;
 mod courier;
 mod events;
 mod forecast;
+mod holding;
 mod journal;
 mod kernels;
 mod planning;

@@ -10,11 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::Layer;
 use super::admission::{Admitted, Forward, LaunchCall};
-use super::batch::Batch;
 use super::buffers::{Buffer, Users};
-use super::forecast::{Cycle, Fate};
+use super::forecast::Fate;
+use super::holding::{Held, QueueRecord, State};
 use super::sites::Site;
-use super::submission::{Held, Holding, Outbox};
 use crate::ffi::{CallError, Event, Mem, Owned, Queue, Subject};
 use crate::settings::Mode;
 
@@ -26,28 +25,6 @@ pub(crate) struct Command<'a> {
     pub(crate) blocks: bool,
     /// Whether it gives the program a pointer into its buffer.
     pub(crate) maps: bool,
-}
-
-/// A queue in order.
-pub(super) struct QueueRecord {
-    pub(super) handle: Queue,
-    pub(super) site: Arc<Site>,
-    /// Whoever has the turn decides what the driver gets next on this queue. A driver may call a callback from within
-    /// a call that is made in the turn, so it can be taken again, and the state is not borrowed across such a call.
-    turn: ReentrantMutex<RefCell<State>>,
-}
-
-#[derive(Default)]
-pub(super) struct State {
-    batch: Batch,
-    /// Either all the launches of the batch, or none.
-    pub(super) holding: Holding,
-    /// The events of those that have been passed on.
-    events: Vec<Event>,
-    pub(super) outbox: Outbox,
-    /// The batch that has ended last, while the time until its results are there is still to be noted.
-    cycle: Option<Cycle>,
-    is_closed: bool,
 }
 
 #[derive(Default)]

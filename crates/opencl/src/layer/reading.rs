@@ -11,7 +11,7 @@ use sinter_runtime::Kernel;
 
 use super::Layer;
 use super::batch::Batch;
-use super::programs::{Entry, Language, Text};
+use super::builds::{Entry, Language, Text};
 use super::sites::{DeviceRecord, Site};
 use super::source::{Compilation, Probe};
 use super::store::{Key, Kind};

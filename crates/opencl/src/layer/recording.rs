@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Layer;
 use super::batch::Snapshot;
-use super::programs::Language;
+use super::builds::Language;
 
 impl Layer {
     pub(super) fn record(&'static self, folder: &'static Path, snapshot: Snapshot) {

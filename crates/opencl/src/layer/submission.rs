@@ -1,90 +1,16 @@
 //! Giving the driver the launches that were held back, fused or as they were.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::Arc;
 
-use opencl_sys::cl_int;
 use sinter_runtime::{Arg, FusedLaunch, Step};
 
 use super::Layer;
-use super::batch::Launch;
-use super::events::{Proxy, Share};
-use super::kernels::{Definition, Given};
+use super::events::Share;
+use super::holding::{Held, Holding, QueueRecord, State, Submission, members};
+use super::kernels::Given;
 use super::planning::Plan;
-use super::queues::{QueueRecord, State};
-use crate::ffi::{Argument, CallError, Event, Mem, Owned};
-
-pub(super) struct Held {
-    pub(super) launch: Arc<Launch>,
-    pub(super) definition: Arc<Definition>,
-    pub(super) proxy: Option<Arc<Proxy>>,
-}
-
-/// Launches that are held back, with all that must stay alive for them.
-#[derive(Default)]
-pub(super) struct Holding {
-    pub(super) launches: Vec<Held>,
-    pub(super) retained: Vec<Owned<Mem>>,
-    /// The events that the first must wait for.
-    pub(super) gate: Vec<Owned<Event>>,
-    plan: Option<Plan>,
-}
-
-impl Holding {
-    pub(super) fn proxies(&self) -> impl Iterator<Item = &Arc<Proxy>> {
-        self.launches.iter().filter_map(|held| held.proxy.as_ref())
-    }
-}
-
-struct Submission {
-    holding: Arc<Holding>,
-    step: Step,
-    /// In a queue in order, a launch's event says that all before it are done too. These are the launches of which
-    /// that becomes true with this step.
-    completes: Range<usize>,
-}
-
-/// Steps on their way to the driver. A callback that enqueues while they go first sends the rest.
-#[derive(Default)]
-pub(super) struct Outbox {
-    waiting: VecDeque<Submission>,
-    sent: Vec<Arc<Holding>>,
-    /// The error of a launch that the driver has refused after all, until a later call on the queue has returned it.
-    failure: Option<cl_int>,
-}
-
-impl Outbox {
-    pub(super) fn take_sent(&mut self) -> Vec<Arc<Holding>> {
-        if self.waiting.is_empty() { std::mem::take(&mut self.sent) } else { Vec::new() }
-    }
-
-    pub(super) fn take_failure(&mut self) -> Option<cl_int> {
-        self.failure.take()
-    }
-
-    fn add(&mut self, mut holding: Holding) {
-        let as_given = || (0..holding.launches.len()).map(Step::AsGiven).collect();
-        let steps: Vec<Step> = holding.plan.as_mut().map_or_else(as_given, |plan| std::mem::take(&mut plan.steps));
-        let (mut is_done, mut first_open) = (vec![false; holding.launches.len()], 0);
-        let holding = Arc::new(holding);
-        for step in steps {
-            members(&step).iter().for_each(|&member| is_done[member] = true);
-            let completes = first_open..first_open + is_done[first_open..].iter().take_while(|&&done| done).count();
-            first_open = completes.end;
-            self.waiting.push_back(Submission { holding: holding.clone(), step, completes });
-        }
-        self.sent.push(holding);
-    }
-}
-
-fn members(step: &Step) -> &[usize] {
-    match step {
-        Step::AsGiven(position) => std::slice::from_ref(position),
-        Step::Fused(fused) => &fused.launches,
-    }
-}
+use crate::ffi::{Argument, CallError, Event, Owned};
 
 impl Layer {
     /// Launches all that the queue holds: the steps of `plan`, or else the launches as they were.

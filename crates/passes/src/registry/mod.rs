@@ -1,6 +1,5 @@
 //! From the names in pipeline text to passes.
 
-mod builtin;
 mod options;
 mod text;
 

@@ -38,7 +38,7 @@ impl ModulePass for OclToSpirv {
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct SpirvToOcl {
-    /// The version to call; without one, the module's own.
+    /// The version to call; without one, the one that the module needs.
     pub version: Option<OpenClVersion>,
 }
 

@@ -1,6 +1,6 @@
 //! `convert_*`.
 
-use sinter_ir::{Body, Builder, CastOp, Func, Inst, Module, Op};
+use sinter_ir::{Body, Builder, CastOp, Cursor, Func, Module, Op};
 
 use super::site::{Outcome, Site, Skip, expected, known, require};
 use crate::editor::{call_builtin, replace_call};
@@ -63,7 +63,8 @@ pub(super) fn vector_casts_to_calls(module: &Module, func: Func, body: &mut Body
     if base_name(module.global_name(func)).is_some_and(|name| name.starts_with(b"convert_")) {
         return;
     }
-    for cast in body.insts().collect::<Vec<Inst>>() {
+    let mut cursor = Cursor::new(body);
+    while let Some(cast) = cursor.next_inst(body) {
         let Op::Cast(op @ (Trunc | ZExt | SExt | FpTrunc | FpExt | FpToUi | FpToSi | UiToFp | SiToFp)) = body[cast].op
         else {
             continue;

@@ -86,15 +86,11 @@ pub fn is_opencl_c(module: &Module) -> bool {
     first_number(module, "spirv.Source") == Some(OPENCL_C) || module.named_metadata("opencl.ocl.version").is_some()
 }
 
-/// The version of OpenCL that the module was written for. If it does not say, that is 1.2, unless it has an order or a
-/// scope that 1.2 would lose.
+/// The version of OpenCL that the module needs: 2.0 if it says so or has an order or a scope that 1.2 would lose, and
+/// else 1.2.
 pub fn version_of(module: &Module) -> OpenClVersion {
-    let is_modern = match first_number(module, "opencl.ocl.version") {
-        Some(major) => major >= 2,
-        None => {
-            module.bodies().any(|(_, body)| body.insts().any(|inst| memory_model::needs_orders(module, body, inst)))
-        }
-    };
+    let is_modern = first_number(module, "opencl.ocl.version").is_some_and(|major| major >= 2)
+        || module.bodies().any(|(_, body)| body.insts().any(|inst| memory_model::needs_orders(module, body, inst)));
     if is_modern { OpenClVersion::Cl20 } else { OpenClVersion::Cl12 }
 }
 

@@ -7,7 +7,8 @@ mod memory;
 
 use rustc_hash::FxHashMap;
 use sinter_ir::{
-    AttrList, Block, Body, Builder, Cfg, Const, Dominators, Flags, Inst, ModRef, Module, Op, SideTable, Type, Value,
+    AttrList, Block, Body, Builder, Cfg, Const, Cursor, Dominators, Flags, Inst, ModRef, Module, Op, SideTable, Type,
+    Value,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -43,9 +44,8 @@ impl FunctionPass for EarlyCse {
         };
         for &block in dominators.preorder() {
             cse.enter(View::new(module, body), block);
-            let mut next = body.first_inst(block);
-            while let Some(inst) = next {
-                next = body.next_inst(inst);
+            let mut cursor = Cursor::in_block(body, block);
+            while let Some(inst) = cursor.next_inst(body) {
                 if !body[inst].op.is_debug() {
                     cse.visit(body, block, inst);
                 }

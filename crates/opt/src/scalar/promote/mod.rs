@@ -6,7 +6,7 @@
 mod placement;
 
 use sinter_ir::{
-    Block, Body, Builder, Cfg, Dominators, Flags, Inst, InstData, Module, Op, Position, SideTable, Type, Value,
+    Block, Body, Builder, Cfg, Cursor, Dominators, Flags, Inst, InstData, Module, Op, Position, SideTable, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -132,9 +132,8 @@ impl Promotion<'_> {
                 shadowed.push((depth, slot, std::mem::replace(&mut current[slot], phi.into())));
             }
             self.describe_phis(block);
-            let mut next = self.body.first_inst(block);
-            while let Some(inst) = next {
-                next = self.body.next_inst(inst);
+            let mut cursor = Cursor::in_block(self.body, block);
+            while let Some(inst) = cursor.next_inst(self.body) {
                 let Some(slot) = self.slot_of(inst) else { continue };
                 if let Op::Store(_) = self.body[inst].op {
                     let value = self.body.operand(inst, 0);

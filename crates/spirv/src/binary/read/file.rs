@@ -159,11 +159,4 @@ impl<'a> File<'a> {
     pub(super) fn list_numbers(&mut self, name: &str, numbers: &[u32]) {
         *self.module.named_metadata_mut(name) = vec![self.numbers(numbers)];
     }
-
-    pub(super) fn attach(&mut self, global: impl Into<Global> + Copy, kind: &str, node: Node) {
-        let kind = self.module.name(kind);
-        self.module.mention_metadata_kind(kind);
-        self.module[global].attachments =
-            self.module.with_attachment(self.module[global].attachments, kind, Some(node));
-    }
 }

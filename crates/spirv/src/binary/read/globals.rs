@@ -92,7 +92,7 @@ fn add(
     };
     file.globals.entry(global).or_insert((at, is_defined));
     if let Some(decorations) = file.annotations.of(id).to_metadata(&file.module)? {
-        file.attach(global, "spirv.Decorations", decorations);
+        file.module.attach(global, "spirv.Decorations", Some(decorations));
     }
     file.define(id, Entry::Const(Constant { value: global.into(), ty, weight: 1 }))?;
     Ok(global)
@@ -170,7 +170,7 @@ fn declare_function(file: &mut File<'_>, definition: &Definition<'_, '_>) -> Res
     let lists = lists.collect::<Result<Vec<_>>>()?;
     if lists.iter().any(Option::is_some) {
         let lists = file.module.tuple(lists.iter().map(|list| list.unwrap_or_else(|| file.numbers(&[]))));
-        file.attach(global, "spirv.ParameterDecorations", lists);
+        file.module.attach(global, "spirv.ParameterDecorations", Some(lists));
     }
     needed(file.module.as_func(global), "a variable has its name")
 }

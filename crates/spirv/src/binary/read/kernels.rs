@@ -102,12 +102,16 @@ fn execution_mode(file: &mut File<'_>, func: Func, op: Op, mut operands: Operand
     }
     if let Some(&(kind, _, count)) = SIZE_MODES.iter().find(|row| Some(row.1) == mode) {
         ensure(values.len() == count, "it has the wrong number of operands")?;
-        file.attach(func, kind, file.numbers(&values));
+        file.module.attach(func, kind, Some(file.numbers(&values)));
     } else if mode == Some(ExecutionMode::VecTypeHint) {
         let (module, hint) = (&file.module, operands.word()?);
         let lane = *needed(HINT_LANES.get(hint as usize & 0xFFFF), "it names no type")?;
         let ty = if hint >> 16 > 1 { module.vector_type(lane, hint >> 16) } else { lane };
-        file.attach(func, "vec_type_hint", module.tuple([module.undef(ty).into(), module.md_int(Type::I32, 1)]));
+        file.module.attach(
+            func,
+            "vec_type_hint",
+            Some(module.tuple([module.undef(ty).into(), module.md_int(Type::I32, 1)])),
+        );
     } else if mode != Some(ExecutionMode::ContractionOff) {
         let numbers = [number].into_iter().chain(values).map(|number| file.module.md_int(Type::I32, number.into()));
         let entry = file.module.tuple([func.into()].into_iter().chain(numbers));
@@ -135,11 +139,11 @@ fn describe_arguments(file: &mut File<'_>, func: Func, params: &[[Id; 2]]) -> Re
         columns[1..].iter_mut().zip(texts).for_each(|(column, text)| column.push(module.md_string(text)));
     }
     for (kind, column) in KINDS.into_iter().zip(columns) {
-        file.attach(func, &format!("kernel_arg_{kind}"), file.module.tuple(column));
+        file.module.attach(func, format!("kernel_arg_{kind}"), Some(file.module.tuple(column)));
     }
     let names: Option<Vec<_>> = params.iter().map(|&[_, id]| file.annotations.name(id).map(Metadata::string)).collect();
     if let Some(names) = names.filter(|names| !names.is_empty()) {
-        file.attach(func, "kernel_arg_name", file.module.tuple(names));
+        file.module.attach(func, "kernel_arg_name", Some(file.module.tuple(names)));
     }
     Ok(())
 }

@@ -41,7 +41,7 @@ impl Lines {
             ("unit", unit.into()),
         ];
         let subprogram = module.debug_node(Kind::Subprogram, &fields);
-        file.attach(func, "dbg", subprogram);
+        file.module.attach(func, "dbg", Some(subprogram));
         Ok(Some(Self { subprogram, scopes: [(id, subprogram)].into_iter().collect() }))
     }
 

@@ -26,8 +26,7 @@ impl<'m> Writer<'m> {
     pub(super) fn step(&mut self, body: &'m Body, inst: Inst) -> Result<Option<Typed>> {
         let (module, data, operands) = (self.module, &body[inst], body.operands(inst));
         let hints = |align| {
-            let is_nontemporal =
-                module.attachments(data.attachments).iter().any(|own| module.bytes(own.kind) == b"nontemporal");
+            let is_nontemporal = module.find_attached(data.attachments, "nontemporal").is_some();
             memory_operands(align, data.flags.contains(Flags::VOLATILE), is_nontemporal)
         };
         match data.op {
