@@ -56,7 +56,9 @@ pub const SHAPES: &[Shape] = &[
     functions("implicit-ladder", |size| implicit_argument_users(&ladder(size / 2))),
     functions("analysed-ladder", |size| analysed(&implicit_argument_users(&ladder(size / 2)))),
     functions("reflecting-functions", |size| reflections(size, 1)),
+    functions("copying-functions", |size| repeat(size, &neighbouring_copies(2).replace("@f", "@f{i}"))),
     body("one-block", one_block),
+    body("neighbouring-copies", |size| neighbouring_copies(2 * size)),
     body("block-chain", block_chain),
     body("diamonds", diamonds),
     body("early-exits", early_exits),
@@ -296,6 +298,15 @@ fn invokes(size: usize) -> String {
         &format!("[ -1, %b{size} ]  %thrown = landingpad {{ ptr, i32 }} cleanup  ret i32 %where"),
     ]);
     callee.to_owned() + &caller.replacen(") {", ") personality ptr @personality {", 1)
+}
+
+/// An array is moved up by a long way, one element after another.
+fn neighbouring_copies(size: usize) -> String {
+    let part = "%from{i} = getelementptr i32, ptr %p, i64 {i}
+        %to{i} = getelementptr i32, ptr %from{i}, i64 10000000
+        %v{j} = load i32, ptr %from{i}
+        store i32 %v{j}, ptr %to{i}";
+    function(&[&repeat(size, part), "ret i32 %v0"])
 }
 
 /// Functions that branch on how they are compiled, as those of libdevice do.

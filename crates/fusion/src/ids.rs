@@ -103,6 +103,10 @@ impl InputSet {
         Self(1 << input.index().min(Self::EXACT))
     }
 
+    pub(crate) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     pub(crate) fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }

@@ -36,6 +36,10 @@ pub struct Device {
     pub byte_ns: f64,
     /// The time for each operation of a work-item, when the device is full.
     pub operation_ns: f64,
+    /// Likewise for a division of integers by a number that is not constant.
+    pub division_ns: f64,
+    /// Likewise for an access that the driver makes lane by lane, since it does not see the lanes to be neighbours.
+    pub gather_ns: f64,
     /// The time for each work-item at a barrier, when the device is full.
     pub barrier_ns: f64,
 }
@@ -76,6 +80,8 @@ impl Device {
             launch_ns: 4000.0,
             byte_ns: 1.0 / 1555.0,
             operation_ns: 1.0 / (108.0 * 64.0 * 1.41),
+            division_ns: 20.0 / (108.0 * 64.0 * 1.41),
+            gather_ns: 0.0,
             barrier_ns: 4.0 / (108.0 * 64.0 * 1.41),
         };
         match target {
@@ -90,6 +96,7 @@ impl Device {
                 transaction_bytes: 64,
                 byte_ns: 1.0 / 1638.0,
                 operation_ns: 1.0 / (104.0 * 64.0 * 1.7),
+                division_ns: 20.0 / (104.0 * 64.0 * 1.7),
                 barrier_ns: 4.0 / (104.0 * 64.0 * 1.7),
                 ..nvidia
             },
@@ -106,6 +113,7 @@ impl Device {
                 transaction_bytes: 64,
                 byte_ns: 1.0 / 560.0,
                 operation_ns: 1.0 / (32.0 * 128.0 * 2.1),
+                division_ns: 20.0 / (32.0 * 128.0 * 2.1),
                 barrier_ns: 4.0 / (32.0 * 128.0 * 2.1),
                 ..nvidia
             },
@@ -126,12 +134,14 @@ impl Device {
             transaction_bytes: 4,
             launch_ns: 10_000.0,
             byte_ns: 0.04,
-            operation_ns: 0.02,
-            barrier_ns: 0.3,
+            operation_ns: 0.012,
+            division_ns: 3.0,
+            gather_ns: 0.5,
+            barrier_ns: 0.6,
         }
     }
 
-    fn fields(&mut self) -> [(&'static str, Field<'_>); 13] {
+    fn fields(&mut self) -> [(&'static str, Field<'_>); 15] {
         [
             ("group_size", Field::Count(&mut self.group_size, 1)),
             ("local_memory", Field::Count(&mut self.local_memory, 0)),
@@ -145,6 +155,8 @@ impl Device {
             ("launch_ns", Field::Time(&mut self.launch_ns)),
             ("byte_ns", Field::Time(&mut self.byte_ns)),
             ("operation_ns", Field::Time(&mut self.operation_ns)),
+            ("division_ns", Field::Time(&mut self.division_ns)),
+            ("gather_ns", Field::Time(&mut self.gather_ns)),
             ("barrier_ns", Field::Time(&mut self.barrier_ns)),
         ]
     }

@@ -22,10 +22,12 @@ impl Default for Registry {
         registry.add_function_pass("dse", |_| Ok(scalar::Dse::default()));
         registry.add_function_pass("infer-address-spaces", |_| Ok(scalar::InferAddressSpaces::default()));
         registry.add_function_pass("instcombine", |_| Ok(scalar::InstCombine::default()));
+        registry.add_function_pass("load-store-vectorizer", |_| Ok(scalar::LoadStoreVectorizer::default()));
         registry.add_function_pass("loop-unroll", |options| {
             let mut pass = scalar::LoopUnroll::default();
             pass.threshold = options.value("threshold")?.unwrap_or(pass.threshold);
             pass.max_trips = options.value("full-unroll-max")?.unwrap_or(pass.max_trips);
+            pass.frees_arrays = options.flag("arrays")?.unwrap_or(pass.frees_arrays);
             Ok(pass)
         });
         registry.add_scc_pass("inline", |options| {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use sinter_gpu::Device;
 use sinter_passes::fusion::{FuseOptions, fuse};
 use sinter_proptest::proptest::prop_oneof;
 use sinter_proptest::proptest::strategy::Strategy;
@@ -32,6 +33,9 @@ struct Args {
     /// Pass lengths as arguments
     #[arg(long)]
     general: bool,
+    /// Fuse for a CPU on which a launch costs nothing, so that small launches too are specialised
+    #[arg(long)]
+    cpu: bool,
     /// Give the checker random schedules, and run those that it accepts
     #[arg(long)]
     schedules: bool,
@@ -49,6 +53,9 @@ struct Tally {
 fn fuse_and_check(sample: &KernelPipeline, args: &Args) -> Result<Tally, Violation> {
     let (mut module, mut options) = (sample.module(), FuseOptions::default());
     (options.aggressive, options.general) = (args.aggressive || args.all, args.general);
+    if args.cpu {
+        options.device.insert(Device::cpu()).launch_ns = 0.0;
+    }
     let fusion = fuse(&mut module, sample.plan(), &options).map_err(|error| Violation::Failed(error.to_string()))?;
     sample.check_fusion(&module, &fusion)?;
     // So little data always fits one group, which would not do at a real size.

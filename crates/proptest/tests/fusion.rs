@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use sinter_gpu::Device;
 use sinter_passes::fusion::{FuseOptions, fuse};
 use sinter_proptest::proptest::strategy::Strategy;
 use sinter_proptest::{KernelPipeline, Sample, Search, Violation, pipelines, schedules, tensor_pipelines};
@@ -30,6 +31,11 @@ fn fusing_preserves_behaviour() {
 fn fusing_aggressively_preserves_behaviour() {
     check_fusing(pipelines(), |options| options.aggressive = true);
     check_fusing(tensor_pipelines(), |options| options.aggressive = true);
+}
+
+#[test]
+fn fusing_for_a_cpu_preserves_behaviour() {
+    check_fusing(tensor_pipelines(), |options| (options.aggressive, options.device) = (true, Some(Device::cpu())));
 }
 
 #[test]

@@ -151,6 +151,13 @@ fn state_group_size(
     }
 }
 
+/// Says that the kernel is vectorised already, which is what OpenCL has `vec_type_hint` for.
+pub(super) fn hint_at_vectors(module: &mut Module, func: Func) {
+    let is_signed = module.md_int(Type::I32, 0);
+    let hint = module.tuple([module.undef(module.vector_type(Type::I8, 16)).into(), is_signed]);
+    attach(module, func, "vec_type_hint", Some(hint));
+}
+
 /// Buffers never overlap, so one that a single parameter reaches is `noalias`, unless work-items exchange data:
 /// optimisers take that attribute to hold across barriers.
 fn mark_distinct_buffers(

@@ -14,9 +14,10 @@ use sinter_opt::ipo::inline::{InlineOptions, inline_call};
 
 use super::body::{Emitter, new_block_after};
 use super::lower::{Values, exactly, is_computable};
-use super::signature::Argument;
+use super::signature::{Argument, Diversion, diversion};
 use crate::ids::{InputId, LaunchId, SiteId};
 use crate::kernel::{Kernel, Origin};
+use crate::schedule::Scope;
 use crate::space::{Point, Role, Space};
 use crate::summary::{Binding, Summary, set_magnitude};
 
@@ -163,7 +164,15 @@ impl Emitter<'_> {
     }
 
     fn rewrite_branches(&self, module: &Module, body: &mut Body, copy: &Copy<'_>) {
-        for branch in &copy.summary.branches {
+        // In terms of its counter the test of a loop may be the same for all work-items, so that it can be unrolled and
+        // a private temporary become registers. Other loops are better left for the driver to unroll or not.
+        let is_private = |access| match diversion(self.analysis, self.fused, self.recipes, copy.instance.launch, access)
+        {
+            Some(Diversion::Storage(index)) => self.fused.storage[index].scope != Scope::Group,
+            _ => false,
+        };
+        let has_private_storage = copy.summary.accesses.iter().any(is_private);
+        for branch in copy.summary.branches.iter().filter(|branch| has_private_storage || !branch.only_counts) {
             let taken = copy.moved_set(&branch.taken).gist(&copy.within(&branch.domain), self.solver);
             let is_known = |var: Var| Role::of(var) != Role::Data && copy.values.of_var.contains_key(&var);
             // Which of the others are decided changes from one length to the next.

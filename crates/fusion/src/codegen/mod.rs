@@ -6,6 +6,7 @@ mod header;
 mod lower;
 mod member;
 mod numbers;
+mod optimise;
 mod rounding;
 mod signature;
 mod spelling;
@@ -16,12 +17,12 @@ use rustc_hash::FxHashMap;
 use sinter_affine::{Interval, Solver};
 use sinter_gpu::{Builtins, NdRange, Target};
 use sinter_ir::{Func, Handle, Module, Param, SignatureChange};
-use sinter_opt::{Context, scalar};
 
 use self::body::Emitter;
 use self::signature::{Argument, Signature};
 use crate::analysis::Analysis;
 use crate::bake::Baker;
+use crate::cost::Vectorisation;
 use crate::ids::{ArgId, ArgPart, ArgSource, BufferId, InputId, InputSet, KernelId, LaunchId, SummaryId};
 use crate::legality::{Proof, Recipes};
 use crate::merge::param_metadata_kinds;
@@ -90,6 +91,8 @@ impl Shape {
 struct Written {
     func: Func,
     range: NdRange,
+    /// Whether the device gains if neighbouring scalars are moved as vectors.
+    joins_accesses: bool,
     /// The position in its signature from which on the parameters are for lengths, and the values of those.
     first_length: usize,
     lengths: Vec<i64>,
@@ -137,7 +140,7 @@ pub(crate) fn generate(
     }
     generator.flat.values().for_each(|&flat| module.remove_global(flat));
     let mut kernels: Vec<Written> = generator.kernels.into_values().collect();
-    finish(module, analysis.target, &mut kernels);
+    finish(module, analysis, &mut kernels);
 
     let mut kept: Vec<Func> = kernels.iter().map(|kernel| kernel.func).collect();
     let mut emitted = Vec::new();
@@ -176,12 +179,14 @@ fn assumed_values<'a>(
 }
 
 /// Optimises the fused kernels, and takes away the parameters that they do not use.
-fn finish(module: &mut Module, target: Target, kernels: &mut [Written]) {
+fn finish(module: &mut Module, analysis: &Analysis<'_>, kernels: &mut [Written]) {
     let funcs: Vec<Func> = kernels.iter().map(|kernel| kernel.func).collect();
-    scalar::optimize().run_on(module, &funcs, &mut Context::default()).expect("the scalar passes do not fail");
+    let with_vectors: Vec<Func> =
+        kernels.iter().filter(|kernel| kernel.joins_accesses).map(|kernel| kernel.func).collect();
+    optimise::run(module, &funcs, &with_vectors);
     let mut changes = Vec::new();
     for kernel in kernels {
-        if target == Target::Nvptx {
+        if analysis.target == Target::Nvptx {
             rounding::round_for_ptx(module, kernel.func);
         }
         kernel.lengths = numbers::pass_as_arguments(module, kernel.func, kernel.first_length);
@@ -271,9 +276,14 @@ impl Generator<'_> {
                 .for_each(|(position, bytes)| assert!(baker.bake(position, bytes), "plain data can be baked in"));
         });
         tidy::drop_hints(module, analysis.target, func);
+        let vectorisation = (analysis.device.gather_ns > 0.0).then(|| Vectorisation::of(analysis, fused));
+        if vectorisation == Some(Vectorisation::OnlyOwnVectors) && analysis.target == Target::Spir {
+            header::hint_at_vectors(module, func);
+        }
         let written = Written {
             func,
             range,
+            joins_accesses: vectorisation.is_some_and(|way| way != Vectorisation::AcrossItems),
             first_length: signature.parameters.len(),
             lengths: Vec::new(),
             parameters: Vec::new(),

@@ -1,9 +1,12 @@
 //! How long a launch is expected to take.
 
+mod lanes;
+mod vectorisation;
 mod workload;
 
 use sinter_gpu::Device;
 
+pub(crate) use self::vectorisation::Vectorisation;
 pub use self::workload::Workload;
 use crate::analysis::Analysis;
 use crate::schedule::FusedLaunch;
@@ -44,7 +47,10 @@ impl Workload {
             |load: f64| (load / device.filled_by as f64).min(resident_groups / device.compute_units as f64).min(1.0);
         // Memory is kept busy by bytes in flight, whether they are many work-items' or a few's.
         let in_flight = (self.bytes / self.work_items / USUAL_BYTES).clamp(1.0, MOST_IN_FLIGHT);
-        let computing = self.operations * device.operation_ns + self.barriers * device.barrier_ns;
+        let computing = self.operations * device.operation_ns
+            + self.divisions * device.division_ns
+            + self.gathers * device.gather_ns
+            + self.barriers * device.barrier_ns;
         device.launch_ns
             + self.moved_bytes * device.byte_ns / busy(resident_items * in_flight)
             + computing / busy(resident_items)

@@ -1,21 +1,25 @@
-//! Counting what a launch asks of a device. How a map treats neighbouring work-items is found by trying a few.
+//! Counting what a launch asks of a device.
 
-use sinter_affine::{Interval, Var};
+use sinter_affine::Interval;
 use sinter_gpu::Device;
 
+use super::lanes::Lanes;
+use super::vectorisation::Vectorisation;
 use crate::analysis::{Analysis, Object, Region};
-use crate::ids::LaunchId;
-use crate::legality::local_bytes;
-use crate::schedule::{FusedLaunch, Member, Scope};
+use crate::ids::{InputSet, LaunchId};
+use crate::legality::{fixed_inputs, local_bytes};
+use crate::schedule::{FusedLaunch, Scope};
 use crate::space::{Role, Space};
 use crate::summary::Access;
 
-/// No more neighbours than this are tried.
-const MOST_LANES: u64 = 16;
 /// The share of the bytes that are fetched needlessly which a cache does not save for the next access.
 const CACHE_MISSES: f64 = 0.25;
 /// What is taken for a loop whose end is not known.
 const USUAL_TRIPS: f64 = 8.0;
+/// The most instructions that the copies of a loop over a private array have when it is unrolled.
+const LARGEST_UNROLLED: f64 = 6400.0;
+/// How many gathers an access to such an array is worth if it is not.
+const STACK_GATHERS: f64 = 2.0;
 
 /// What a launch asks of a device.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -27,6 +31,10 @@ pub struct Workload {
     pub groups: f64,
     /// The operations of all work-items, with those of the lanes that idle beside them.
     pub operations: f64,
+    /// The divisions of integers by numbers that are not constant.
+    pub divisions: f64,
+    /// The accesses in which the driver does not see neighbouring work-items touch neighbouring bytes.
+    pub gathers: f64,
     /// The bytes of global memory that it reads or writes. What a cache has just seen is not counted again.
     pub bytes: f64,
     /// Likewise, with those that come along because neighbours do not touch neighbouring bytes.
@@ -35,15 +43,6 @@ pub struct Workload {
     pub barriers: f64,
     /// The local memory of each group.
     pub local_bytes: u64,
-}
-
-/// The work-items of a member that run in step with its first.
-struct Lanes {
-    own: Space,
-    /// The coordinates of each, in the order of the variables of `own`.
-    items: Vec<Vec<i128>>,
-    /// How many lanes there are, busy or not.
-    width: u64,
 }
 
 impl Workload {
@@ -59,24 +58,35 @@ impl Workload {
         if launch.grid.group_size() == 1 {
             workload.groups = work_items.max(device.compute_units as f64);
         }
-        let mut traffic = Traffic { analysis, launch, seen: Vec::new() };
+        let vectorisation = Vectorisation::of(analysis, launch);
+        let mut traffic = Traffic { analysis, launch, vectorisation, seen: Vec::new() };
         for phase in &launch.phases {
             workload.barriers += if phase.after_barrier { work_items } else { 0.0 };
             for member in &phase.members {
                 let summary = analysis.summary(member.launch);
                 let lanes = Lanes::of(analysis, device, &Space::fused(launch.grid, &phase.trips), member);
-                let idle = lanes.width as f64 / lanes.items.len().max(1) as f64;
-                let runs =
-                    (lanes.own.count() as f64 * idle).min(work_items * phase.trips.iter().product::<u64>() as f64);
+                let copies = phase.trips.iter().product::<u64>() as f64;
+                let runs = (lanes.own.count() as f64 * lanes.idleness()).min(work_items * copies);
                 workload.operations += runs * summary.operations(member.map.is_by_iteration());
-                workload.barriers += summary.grid.count() as f64 * summary.work.barriers;
+                // Where a barrier stands behind a guard, drivers for CPUs take all work-items through it.
+                workload.barriers += work_items * summary.work.barriers;
+                let constants = constant_inputs(analysis, launch, member.launch);
+                let divisions = summary.divisions.iter().filter(|divisions| !constants.contains(divisions.inputs));
+                workload.divisions += summary.grid.count() as f64
+                    * divisions.map(|divisions| divisions.count).sum::<f64>()
+                    * vectorisation.division();
+                let instructions = analysis.kernel(member.launch).instructions as f64;
                 for region in analysis.regions(member.launch) {
-                    traffic.add(
-                        &mut workload,
-                        region,
-                        lanes.waste(device, analysis.footprint(region)),
-                        runs_of(analysis, region),
-                    );
+                    let footprint = analysis.footprint(region);
+                    let spread = lanes.spread(device, footprint);
+                    let step = spread.step.filter(|_| constants.contains(footprint.scales));
+                    let manner = Manner {
+                        waste: spread.waste,
+                        gathers: vectorisation.gathers(footprint, step),
+                        is_unrolled: copies * own_trips(footprint, member.map.is_by_iteration()) * instructions
+                            <= LARGEST_UNROLLED,
+                    };
+                    traffic.add(&mut workload, region, manner, runs_of(analysis, region));
                 }
             }
         }
@@ -84,16 +94,41 @@ impl Workload {
     }
 }
 
+/// The inputs of `member` that are constants in `launch`, as far as can be told before it is proved.
+fn constant_inputs(analysis: &Analysis<'_>, launch: &FusedLaunch, member: LaunchId) -> InputSet {
+    if launch.as_alone().is_some() {
+        return InputSet::default();
+    }
+    let (summary, mut constants) = (analysis.summary(member), fixed_inputs(analysis, member));
+    if !analysis.options.general && !launch.is_specialised {
+        constants |= summary.control_inputs;
+        summary.footprints.iter().for_each(|footprint| constants |= footprint.inputs);
+    }
+    constants
+}
+
+/// How the work-items that run in step make an access.
+#[derive(Clone, Copy)]
+struct Manner {
+    /// The bytes that are fetched for each that is used.
+    waste: f64,
+    /// How many gathers it takes each of them.
+    gathers: f64,
+    /// Whether the loops around it are short enough to be spelled out.
+    is_unrolled: bool,
+}
+
 struct Traffic<'a> {
     analysis: &'a Analysis<'a>,
     launch: &'a FusedLaunch,
+    vectorisation: Vectorisation,
     /// What has been touched, and whether it was written.
     seen: Vec<(Object, Interval, bool)>,
 }
 
 impl Traffic<'_> {
-    /// Counts a region that is touched `runs` times, with `waste` bytes fetched for each that is used.
-    fn add(&mut self, workload: &mut Workload, region: &Region, waste: f64, runs: f64) {
+    /// Counts a region that is touched `runs` times.
+    fn add(&mut self, workload: &mut Workload, region: &Region, manner: Manner, runs: f64) {
         let Self { analysis, launch, .. } = *self;
         let writes_it = |&producer: &LaunchId| {
             producer < region.launch
@@ -107,19 +142,33 @@ impl Traffic<'_> {
             workload.operations +=
                 copies * summary.operations(summary.outer_loop.is_some()) / (stores.len() as f64).sqrt();
             for input in analysis.regions(producer).iter().filter(|input| !input.kind.writes()) {
-                self.add(workload, input, waste, copies);
+                // Neighbours read on where the reader does, unless each needs several elements.
+                let footprint = analysis.footprint(input);
+                let is_plain = manner.gathers == 0.0 && footprint.elements == 1;
+                let gathers = if is_plain { 0.0 } else { self.vectorisation.gathers(footprint, None) };
+                self.add(workload, input, Manner { gathers, ..manner }, copies);
             }
             return;
         }
-        let is_kept = launch
+        let storage = launch
             .storage
             .iter()
-            .any(|storage| Object::Buffer(storage.buffer) == region.object && storage.bytes.overlaps(region.hull));
+            .find(|storage| Object::Buffer(storage.buffer) == region.object && storage.bytes.overlaps(region.hull));
+        workload.gathers += match storage.map(|storage| storage.scope) {
+            Some(Scope::Iteration | Scope::Item)
+                if manner.is_unrolled || self.vectorisation != Vectorisation::AcrossItems =>
+            {
+                0.0
+            }
+            // An array that does not become registers is on each lane's own stack.
+            Some(Scope::Iteration | Scope::Item) => runs * analysis.footprint(region).elements as f64 * STACK_GATHERS,
+            _ => runs * manner.gathers,
+        };
         let is_cached = self.seen.iter().any(|&(object, hull, written)| {
             let shared = Interval::new(hull.least.max(region.hull.least), hull.most.min(region.hull.most));
             object == region.object && (written || !region.kind.writes()) && shared.count() > region.hull.count() / 2
         });
-        if is_kept || is_cached {
+        if storage.is_some() || is_cached {
             return;
         }
         self.seen.push((region.object, region.hull, region.kind.writes()));
@@ -130,17 +179,13 @@ impl Traffic<'_> {
         };
         let bytes = (runs * analysis.footprint(region).size as f64).min(region.hull.count() as f64).min(size);
         workload.bytes += bytes;
-        workload.moved_bytes += bytes * (1.0 + (waste - 1.0) * CACHE_MISSES);
+        workload.moved_bytes += bytes * (1.0 + (manner.waste - 1.0) * CACHE_MISSES);
     }
 }
 
 /// How often a region's access is run at most.
 fn runs_of(analysis: &Analysis<'_>, region: &Region) -> f64 {
     let access = analysis.footprint(region);
-    let trips = access
-        .counters
-        .iter()
-        .map(|counter| if counter.extent() < 1 << 32 { counter.extent() as f64 } else { USUAL_TRIPS });
     let repeats = access
         .address
         .terms()
@@ -148,48 +193,12 @@ fn runs_of(analysis: &Analysis<'_>, region: &Region) -> f64 {
         .filter_map(|term| term.atom.as_var())
         .filter(|&var| Role::of(var) == Role::Repeat);
     analysis.summary(region.launch).grid.count() as f64
-        * trips.chain(repeats.map(|var| var.extent() as f64)).product::<f64>()
+        * own_trips(access, false)
+        * repeats.map(|var| var.extent() as f64).product::<f64>()
 }
 
-impl Lanes {
-    fn of(analysis: &Analysis<'_>, device: &Device, fused: &Space, member: &Member) -> Self {
-        let (map, grid) = (&member.map, fused.grid());
-        let own = analysis.summary(member.launch).space(map.is_by_iteration());
-        let first: Vec<i128> = map.owner.coordinates().map(|at| at.evaluate(&|_| 0)).collect();
-        // Without groups of its own, a range is cut along its first axis.
-        let (ids, sizes) = if grid.group_size() == 1 { (fused.group, grid.groups) } else { (fused.local, grid.local) };
-        let width = device.sub_group_size.min(MOST_LANES).min(sizes.iter().product());
-        let mut items = Vec::new();
-        for lane in 0..width {
-            let place = [lane % sizes[0], lane / sizes[0] % sizes[1], lane / sizes[0] / sizes[1]];
-            let point = |var: Var| match ids.iter().position(|&id| id == var) {
-                Some(axis) => place[axis].into(),
-                None => fused.vars().zip(&first).find(|pair| pair.0 == var).map_or(0, |pair| *pair.1),
-            };
-            if map.guard.contains(&point) {
-                items.push(map.item.coordinates().map(|at| at.evaluate(&point)).collect());
-            }
-        }
-        Self { own, items, width }
-    }
-
-    /// The bytes that are fetched for each that is used.
-    fn waste(&self, device: &Device, access: &Access) -> f64 {
-        let (unit, size) = (i128::from(device.transaction_bytes), i128::from(access.size));
-        if size >= unit || self.items.len() < 2 {
-            return 1.0;
-        } else if access.address.mentions(&mut Role::Data.test()) {
-            return unit as f64 / size as f64;
-        }
-        let address = |item: &Vec<i128>| {
-            access
-                .address
-                .evaluate(&|var| self.own.vars().zip(item).find(|pair| pair.0 == var).map_or(0, |pair| *pair.1))
-        };
-        let mut addresses: Vec<i128> = self.items.iter().map(address).collect();
-        addresses.sort_unstable();
-        addresses.dedup();
-        let fetched: i128 = addresses.windows(2).map(|pair| (pair[1] - pair[0]).clamp(size, unit)).sum();
-        (fetched + size) as f64 / (addresses.len() as i128 * size) as f64
-    }
+/// How often a launch's own loops run `access`, perhaps without the outermost.
+fn own_trips(access: &Access, is_by_iteration: bool) -> f64 {
+    let counters = access.counters.iter().rev().skip(is_by_iteration.into());
+    counters.map(|counter| if counter.extent() < 1 << 32 { counter.extent() as f64 } else { USUAL_TRIPS }).product()
 }

@@ -2,6 +2,7 @@
 //! to do anything.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sinter_gpu::collective::SubGroupQuery;
 use sinter_gpu::ptx::{Direction, MemoryAccess, Semantics, StateSpace};
 use sinter_gpu::{Builtin, Library, QuerySites, Target, VectorLayout};
 use sinter_ir::{
@@ -24,6 +25,8 @@ pub(crate) struct Site {
     pub(crate) access: ModRef,
     pub(crate) extent: Extent,
     pub(crate) form: Form,
+    /// The length of the vector that it loads or stores, or else 1.
+    pub(crate) lanes: u64,
     /// Its `file:line`, if there is debug info.
     pub(crate) source: Option<String>,
 }
@@ -119,7 +122,11 @@ impl Effects {
                 finder.note_operands(inst, first_site);
             }
         }
-        queries.unclear.iter().for_each(|&inst| finder.event(inst, Event::UnknownQuery));
+        for &inst in &queries.unclear {
+            let event =
+                if loads_sub_group_query(module, body, inst) { Event::SubGroupQuery } else { Event::UnknownQuery };
+            finder.event(inst, event);
+        }
         if !flow.is_reducible || !body.addressed_blocks().is_empty() {
             finder.event(body.terminator(body.entry()).expect("a block ends"), Event::Opaque(Opacity::ControlFlow));
         }
@@ -162,6 +169,7 @@ impl Finder<'_> {
             access,
             extent,
             form,
+            lanes: self.lanes(inst, access),
             source: self.source(inst),
         });
     }
@@ -176,8 +184,15 @@ impl Finder<'_> {
             access,
             extent: Extent::Unknown,
             form,
+            lanes: 1,
             source: self.source(inst),
         });
+    }
+
+    fn lanes(&self, inst: Inst, access: ModRef) -> u64 {
+        let data = if access.writes() { self.body.operand(inst, 0) } else { inst.into() };
+        let ty = self.module.type_of(self.body, data);
+        self.module.member_count(ty).filter(|_| !self.module.is_aggregate(ty)).unwrap_or(1)
     }
 
     fn source(&self, inst: Inst) -> Option<String> {
@@ -447,6 +462,12 @@ impl Finder<'_> {
         };
         list.extend((!list.contains(&global)).then_some(global));
     }
+}
+
+/// SPIR-V has variables for what OpenCL C asks with calls such as `get_sub_group_id()`.
+fn loads_sub_group_query(module: &Module, body: &Body, inst: Inst) -> bool {
+    let variable = matches!(body[inst].op, Op::Load(_)).then(|| body.operand(inst, 0).as_global()).flatten();
+    variable.is_some_and(|variable| SubGroupQuery::from_name(module.global_name(variable)).is_some())
 }
 
 fn only_moves(ptx: &str) -> bool {

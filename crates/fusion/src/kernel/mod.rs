@@ -6,6 +6,7 @@ mod flow;
 mod inputs;
 mod origins;
 mod properties;
+mod strides;
 mod work;
 
 use rustc_hash::FxHashMap;
@@ -17,6 +18,7 @@ pub(crate) use self::flow::Flow;
 pub(crate) use self::inputs::{Input, Passing, PointerLayout};
 pub(crate) use self::origins::{Origin, Origins};
 pub(crate) use self::properties::{Contraction, Properties, Property};
+pub(crate) use self::strides::Strides;
 use crate::ids::InputId;
 
 pub(crate) struct Kernel {
@@ -34,6 +36,8 @@ pub(crate) struct Kernel {
     pub(crate) properties: Properties,
     /// A rough count of the machine operations in each block.
     pub(crate) operations: SideTable<sinter_ir::Block, u64>,
+    pub(crate) has_slow_scalars: bool,
+    pub(crate) strides: Strides,
     pub(crate) instructions: u64,
     /// The bytes of its variables in local memory.
     pub(crate) local_bytes: u64,
@@ -62,6 +66,8 @@ impl Kernel {
             effects,
             properties: Properties::of(module, target, func, &body),
             operations: work::operations(module, &body),
+            has_slow_scalars: work::has_slow_scalars(module, &body),
+            strides: Strides::new(module, &body, &flow, &inputs, &queries),
             instructions: body.insts().count() as u64,
             queries: queries.sites.into_iter().map(|site| (site.inst, site)).collect(),
             inputs,

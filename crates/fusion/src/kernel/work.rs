@@ -19,6 +19,11 @@ pub(super) fn operations(module: &Module, body: &Body) -> SideTable<Block, u64> 
     operations
 }
 
+/// Whether it calls a slow function on one number at a time.
+pub(super) fn has_slow_scalars(module: &Module, body: &Body) -> bool {
+    body.insts().any(|inst| matches!(body[inst].op, Op::Call(_)) && weight(module, body, inst) == TRANSCENDENTAL)
+}
+
 fn weight(module: &Module, body: &Body, inst: Inst) -> u64 {
     let widest =
         body.operands(inst).first().map(|&first| module.type_of(body, first)).into_iter().chain([body[inst].ty]);

@@ -30,7 +30,7 @@ pub(crate) use self::dependences::{Conflict, Distance};
 pub(crate) use self::liveness::{Liveness, Needs};
 pub(crate) use self::maps::{Moved, Placed};
 pub(crate) use self::recomputation::{Case, Recipes};
-pub(crate) use self::resources::{is_baked_anyway, local_bytes, parameter_bytes, pinned_ranges};
+pub(crate) use self::resources::{fixed_inputs, is_baked_anyway, local_bytes, parameter_bytes, pinned_ranges};
 pub(crate) use self::storage::Use;
 use crate::analysis::Analysis;
 use crate::graph::Graph;

@@ -5,7 +5,7 @@ use sinter_gpu::NdRange;
 use sinter_gpu::plan::Arg;
 
 use crate::analysis::Analysis;
-use crate::ids::{ArgPart, LaunchId};
+use crate::ids::{ArgPart, InputSet, LaunchId};
 use crate::kernel::Input;
 use crate::obstacle::{Obstacle, Resource};
 use crate::schedule::{FusedLaunch, Scope};
@@ -30,6 +30,17 @@ pub(crate) fn is_baked_anyway(input: &Input, arg: &Arg) -> bool {
         Arg::Bytes { bytes, constant, .. } => *constant && input.is_plain_data && bytes.len() <= LARGEST_BAKED_VALUE,
         _ => false,
     }
+}
+
+/// The inputs of `launch` that are no values, or that become constants anyway.
+pub(crate) fn fixed_inputs(analysis: &Analysis<'_>, launch: LaunchId) -> InputSet {
+    let mut fixed = InputSet::default();
+    for (id, input) in analysis.kernel(launch).inputs().take(InputSet::EXACT) {
+        if !input.is_value() || is_baked_anyway(input, analysis.arg(launch, input)) {
+            fixed |= InputSet::of(id);
+        }
+    }
+    fixed
 }
 
 /// The local memory that a launch has of its own.

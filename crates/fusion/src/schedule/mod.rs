@@ -32,6 +32,8 @@ pub struct FusedLaunch {
     pub recomputed: Vec<LaunchId>,
     /// The parts of temporaries that leave global memory.
     pub storage: Vec<Storage>,
+    /// Whether it gets a kernel of its own even if it stands for only one launch, so that constants are baked in.
+    pub is_specialised: bool,
     /// Why other temporaries stay. This is for the report, and is not checked.
     pub unpromoted: Vec<(BufferId, Unpromoted)>,
     /// Why it is not part of an earlier launch. This too is only for the report.
@@ -150,7 +152,15 @@ impl WorkItemMap {
 impl FusedLaunch {
     /// One with these phases, and all temporaries where they were.
     pub fn new(grid: Grid, phases: Vec<Phase>) -> Self {
-        Self { grid, phases, recomputed: Vec::new(), storage: Vec::new(), unpromoted: Vec::new(), apart: None }
+        Self {
+            grid,
+            phases,
+            recomputed: Vec::new(),
+            storage: Vec::new(),
+            is_specialised: false,
+            unpromoted: Vec::new(),
+            apart: None,
+        }
     }
 
     /// A launch as it is.
@@ -170,9 +180,10 @@ impl FusedLaunch {
         self.recomputed.iter().copied().chain(self.members().map(|member| member.launch))
     }
 
-    /// The launch that it is, if it stands for only one and keeps no temporary. That one is left as it is.
+    /// The launch that it is, if it stands for only one and is to be left as it is.
     pub fn as_alone(&self) -> Option<LaunchId> {
         let mut launches = self.launches();
-        launches.next().filter(|_| launches.next().is_none() && self.storage.is_empty() && self.recomputed.is_empty())
+        let is_changed = self.is_specialised || !self.storage.is_empty() || !self.recomputed.is_empty();
+        launches.next().filter(|_| launches.next().is_none() && !is_changed)
     }
 }

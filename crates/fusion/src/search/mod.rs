@@ -4,14 +4,18 @@
 //! 2. `side_by_side` packs clusters that do not depend on each other.
 //! 3. From the last launch back, so that it is known what is dead, `storage` moves the temporaries. What then fails
 //!    its check, or is not expected to pay, falls apart again.
+//! 4. `alone` specialises the launches that are left over, where that pays.
 
 mod align;
+mod alone;
 mod chart;
 mod clusters;
 mod frame;
 mod layout;
 mod side_by_side;
 mod storage;
+
+use rustc_hash::FxHashMap;
 
 use self::clusters::Clusters;
 use crate::analysis::Analysis;
@@ -27,6 +31,8 @@ pub(crate) struct Search<'a, 'c> {
     guide: &'c dyn Cost,
     /// What has the last word on each fused launch.
     judge: &'c dyn Cost,
+    /// For each launch that has been asked about, its specialised form if that is expected to be faster.
+    specialised: FxHashMap<LaunchId, Option<FusedLaunch>>,
 }
 
 /// Finds a legal schedule with few launches, in which each fused launch is faster than its parts by `cost`.
@@ -39,7 +45,7 @@ pub fn schedule(analysis: &Analysis<'_>, cost: &dyn Cost) -> Schedule {
 
 impl<'a: 'c, 'c> Search<'a, 'c> {
     pub(crate) fn new(analysis: &'a Analysis<'a>, judge: &'c dyn Cost) -> Self {
-        Self { prover: Prover::new(analysis), guide: &analysis.device, judge }
+        Self { prover: Prover::new(analysis), guide: &analysis.device, judge, specialised: FxHashMap::default() }
     }
 }
 
@@ -74,6 +80,7 @@ impl Search<'_, '_> {
             }
             for cluster in pack.into_iter().rev() {
                 for fused in self.settle_or_dissolve(cluster, &liveness).into_iter().rev() {
+                    let fused = self.settle_alone(fused, &liveness);
                     liveness.step_back(&mut self.prover, &fused);
                     launches.push(fused);
                 }
@@ -85,10 +92,6 @@ impl Search<'_, '_> {
 
     fn time(&self, fused: &FusedLaunch) -> f64 {
         self.guide.time(self.prover.analysis, fused)
-    }
-
-    fn time_alone(&self, launch: LaunchId) -> f64 {
-        self.time(&FusedLaunch::alone(self.prover.analysis, launch))
     }
 
     fn settle_or_dissolve(&mut self, cluster: FusedLaunch, liveness: &Liveness) -> Vec<FusedLaunch> {
@@ -134,8 +137,9 @@ impl Search<'_, '_> {
         let mut apart = 0.0;
         for part in parts {
             let mut part = part.clone();
-            if part.as_alone().is_none() {
-                storage::assign(&mut self.prover, &mut part, liveness);
+            match part.as_alone() {
+                Some(launch) => part = self.specialised(launch).unwrap_or(part),
+                None => storage::assign(&mut self.prover, &mut part, liveness),
             }
             apart += self.judge.time(analysis, &part);
         }

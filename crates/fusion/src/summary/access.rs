@@ -38,6 +38,11 @@ pub(crate) struct Access {
     pub(crate) counters: Vec<Var>,
     /// The inputs whose values the address rests on.
     pub(crate) inputs: InputSet,
+    /// Those that must be constants for a compiler to see how the address differs between neighbours.
+    pub(crate) scales: InputSet,
+    /// How many instructions touch its `size` bytes, and how many numbers they move.
+    pub(crate) pieces: u64,
+    pub(crate) elements: u64,
 }
 
 impl Access {
@@ -54,6 +59,9 @@ impl Access {
             sites: [SiteId::new(0); 2],
             counters: Vec::new(),
             inputs: InputSet::default(),
+            scales: InputSet::default(),
+            pieces: 1,
+            elements: 1,
         }
     }
 
@@ -131,6 +139,8 @@ pub(super) fn footprints(accesses: &[Access]) -> Vec<Access> {
             footprints.push(Access {
                 address: &runs[0].address + repeat * distance(&runs),
                 size: runs[0].size,
+                pieces: runs[0].pieces,
+                elements: runs[0].elements,
                 ..run_of(&family)
             });
         } else {
@@ -143,11 +153,13 @@ pub(super) fn footprints(accesses: &[Access]) -> Vec<Access> {
 
 /// One access from the start of the first of these to the end of the last.
 fn run_of(accesses: &[&Access]) -> Access {
-    let mut run = accesses[0].clone();
+    let elements = accesses.iter().map(|access| access.elements).sum();
+    let mut run = Access { pieces: accesses.len() as u64, elements, ..accesses[0].clone() };
     for access in accesses {
         run.size = (access.address.offset() - run.address.offset()).min(1 << 62) as u64 + access.size;
         run.sites = [run.sites[0].min(access.sites[0]), run.sites[1].max(access.sites[1])];
         run.inputs |= access.inputs;
+        run.scales |= access.scales;
     }
     run
 }

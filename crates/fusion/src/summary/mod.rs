@@ -69,6 +69,8 @@ pub(crate) struct Branch {
     pub(crate) inst: Inst,
     pub(crate) domain: IntegerSet,
     pub(crate) taken: IntegerSet,
+    /// Whether it ends a counted loop, and no domain has asked about it.
+    pub(crate) only_counts: bool,
 }
 
 /// Operations and barriers, as often as one work-item runs them.
@@ -78,6 +80,14 @@ pub(crate) struct Work {
     /// Those of the operations that lie outside the [`OuterLoop`].
     pub(crate) outside_loop: f64,
     pub(crate) barriers: f64,
+}
+
+/// Divisions of integers that are cheap once some inputs are constants.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Divisions {
+    pub(crate) inputs: InputSet,
+    /// How often one work-item runs them.
+    pub(crate) count: f64,
 }
 
 #[derive(Debug)]
@@ -105,6 +115,7 @@ pub(crate) struct Summary {
     /// The inputs whose values decide where the sites and events occur.
     pub(crate) control_inputs: InputSet,
     pub(crate) work: Work,
+    pub(crate) divisions: Vec<Divisions>,
 }
 
 /// A launch as far as its summary depends on it.
@@ -144,6 +155,7 @@ impl Summary {
             data: Vec::new(),
             control_inputs: InputSet::default(),
             work: Work::default(),
+            divisions: Vec::new(),
         };
         if !kernel.flow.is_reducible {
             return summary.opaque(Opacity::ControlFlow);
@@ -190,6 +202,11 @@ impl Summary {
     /// The points of [`space`](Self::space) that may have an effect.
     pub(crate) fn live(&self, by_iteration: bool) -> &IntegerSet {
         self.outer_loop.as_ref().filter(|_| by_iteration).map_or(&self.live, |outer| &outer.live)
+    }
+
+    /// Whether it loads or stores whole vectors.
+    pub(crate) fn moves_vectors(&self) -> bool {
+        self.footprints.iter().any(|footprint| footprint.elements > footprint.pieces)
     }
 
     /// The operations at one point of [`space`](Self::space).
@@ -283,6 +300,9 @@ impl Summariser<'_> {
                 sites: [id, id],
                 counters: counters.clone(),
                 inputs,
+                scales: site.pointer.map(|pointer| self.kernel.strides.scales(pointer)).unwrap_or_default(),
+                pieces: 1,
+                elements: site.lanes,
             });
         }
     }
@@ -335,11 +355,19 @@ impl Summariser<'_> {
         let mut branches = Vec::new();
         for &block in &flow.order {
             let inst = body.terminator(block).expect("a block ends");
-            if body[inst].op == Op::CondBr && self.evaluator.has_truth(body.operand(inst, 0)) {
+            if body[inst].op != Op::CondBr {
+                continue;
+            }
+            let ends_counted_loop = flow.loop_of(block).is_some_and(|id| {
+                flow[id].latches == [block] && self.evaluator.known_loop(id).is_some_and(|facts| facts.is_bounded())
+            });
+            let is_asked = self.evaluator.has_truth(body.operand(inst, 0));
+            if is_asked || ends_counted_loop {
                 let (branch, inputs) = self.evaluator.apart(|evaluator| Branch {
                     inst,
                     domain: evaluator.domain(block),
                     taken: evaluator.truth(body.operand(inst, 0), block),
+                    only_counts: !is_asked,
                 });
                 branches.extend(baked.contains(inputs).then_some(branch));
             }
@@ -372,6 +400,10 @@ impl Summariser<'_> {
                 work.outside_loop += if is_outside { count * operations[block] as f64 } else { 0.0 };
             }
         }
+        let divisions =
+            self.kernel.strides.divisions.iter().filter(|division| self.domains.get(&division.block) != Some(&None));
+        summary.divisions =
+            divisions.map(|division| Divisions { inputs: division.inputs, count: runs[&division.block] }).collect();
         let barriers = effects.events.iter().filter(|event| event.1 == Event::Barrier);
         work.barriers = barriers.filter_map(|event| runs.get(&body.block_of(event.0))).sum();
         work

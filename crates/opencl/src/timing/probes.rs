@@ -2,7 +2,7 @@
 
 use sinter_gpu::plan::{Arg, Buffer, Init, Launch, ScalarType};
 use sinter_gpu::{Array, Expr, KernelBuilder, NdRange, Plan, Target};
-use sinter_ir::{BinaryOp, IntPredicate, Module, Type};
+use sinter_ir::{BinaryOp, CastOp, IntPredicate, Module, Type};
 
 /// The work-items in a group, which is usual, and enough to hide what starting a group costs.
 pub(super) const GROUP: u64 = 256;
@@ -16,6 +16,10 @@ pub(super) enum Probe {
     Stream,
     /// The same, with neighbours reading a row apart.
     Transpose,
+    /// The same, with neighbours reading neighbours in another order.
+    Gather,
+    /// A sum with the remainder of the work-item's number by an argument.
+    Division,
     /// Several chains of products and sums, of this many links each.
     Arithmetic(usize),
     /// A sum over the group in local memory, with a barrier at each level of the tree.
@@ -30,7 +34,7 @@ impl Probe {
         let mut module = Target::Spir.new_module();
         let mut k = KernelBuilder::new(&mut module, "probe").expect("the module is empty and for a GPU");
         let [left, right, out] = ["left", "right", "out"].map(|name| k.buffer_param(name, Type::F32));
-        let i = k.global_id(0);
+        let (divisor, i) = (k.value_param("divisor", Type::I32), k.global_id(0));
         let result = match self {
             Self::Stream => sum(&mut k, left, right, i),
             Self::Transpose => {
@@ -38,6 +42,16 @@ impl Probe {
                 let start = k.mul(column, SIDE);
                 let transposed = k.add(start, row);
                 sum(&mut k, left, right, transposed)
+            }
+            Self::Gather => {
+                let reversed = k.binary(BinaryOp::Xor, i, 3);
+                sum(&mut k, left, right, reversed)
+            }
+            Self::Division => {
+                let (first, number) = (sum(&mut k, left, right, i), k.cast(CastOp::Trunc, i, Type::I32));
+                let remainder = k.binary(BinaryOp::SRem, number, divisor);
+                let remainder = k.cast(CastOp::SiToFp, remainder, Type::F32);
+                k.add(first, remainder)
             }
             Self::Arithmetic(links) => {
                 let first = sum(&mut k, left, right, i);
@@ -57,7 +71,7 @@ impl Probe {
     pub(super) fn plan(items: u64, launches: usize) -> Plan {
         let range = NdRange::new(&[items], Some(&[GROUP]), None).expect("the sizes are powers of two");
         let (names, floats) = (["left", "right", "out"], Buffer::new(ScalarType::F32, items).with_init(Init::Iota));
-        let launch = Launch::new("probe", range, names.map(Arg::buffer));
+        let launch = Launch::new("probe", range, names.map(Arg::buffer).into_iter().chain([Arg::scalar(1000_i32)]));
         Plan::new(names.map(|name| (name, floats)), vec![launch; launches])
     }
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::edges::{copy_edge, incoming, is_addressed, jump_to, prune_phis, remove_unreachable_blocks, taken_target};
 use super::repair::{Repair, can_reload, uses_outside};
-use crate::analysis::{Loop, Loops, View, fold};
+use crate::analysis::{Location, Loop, Loops, View, fold};
 use crate::manager::{FunctionContext, FunctionPass, PassError, Preserved, RemarkKind};
 
 /// How many levels of a nest are unrolled, from the inside.
@@ -25,11 +25,14 @@ pub struct LoopUnroll {
     pub threshold: usize,
     /// The most times that a loop's body may run.
     pub max_trips: usize,
+    /// Whether a loop that steps through an array on the stack counts as if it had `#pragma unroll`. Such an array can
+    /// become registers only when all its indices are constant.
+    pub frees_arrays: bool,
 }
 
 impl Default for LoopUnroll {
     fn default() -> Self {
-        Self { threshold: 400, max_trips: 32 }
+        Self { threshold: 400, max_trips: 32, frees_arrays: false }
     }
 }
 
@@ -67,8 +70,11 @@ impl LoopUnroll {
         let body = view.body;
         let (&[latch], blocks) = (&found.latches[..], &found.own_blocks[..]) else { return None };
         let hint = |name: &str| has_hint(view, latch, name);
-        let factor = if hint("llvm.loop.unroll.full") || hint("llvm.loop.unroll.enable") { PRAGMA_FACTOR } else { 1 };
         let insts = blocks.iter().flat_map(|&block| body.block_insts(block));
+        let is_wanted = hint("llvm.loop.unroll.full")
+            || hint("llvm.loop.unroll.enable")
+            || (self.frees_arrays && insts.clone().any(|inst| indexes_array(view, inst)));
+        let factor = if is_wanted { PRAGMA_FACTOR } else { 1 };
         let size = insts.clone().filter(|&inst| !body[inst].op.is_debug() && !body[inst].op.is_phi()).count();
         let most =
             (self.threshold.saturating_mul(factor) / size).min(self.max_trips.saturating_mul(factor).saturating_add(1));
@@ -84,6 +90,12 @@ impl LoopUnroll {
         };
         insts.clone().all(can_copy).then_some(plan)
     }
+}
+
+fn indexes_array(view: View<'_>, inst: Inst) -> bool {
+    Location::of(view, inst).is_some_and(|Location { address, .. }| {
+        !address.terms.is_empty() && matches!(view.definition(address.base), Some((Op::Alloca { .. }, _)))
+    })
 }
 
 fn has_hint(View { module, body }: View<'_>, latch: Block, name: &str) -> bool {

@@ -1,9 +1,9 @@
-//! `sinter fuse %s %PLAN [--aggressive] [--explain] [--check]`, where the plan is in the lines that start `; PLAN:`.
+//! `sinter fuse %s %PLAN [--aggressive] [--device=cpu] [--explain] [--check]`, with the plan in the lines `; PLAN:`.
 //!
 //! What is checked is the summaries, the graph and the schedule if they are asked for, the report, the new plan and the
 //! module, in that order.
 
-use sinter_gpu::Plan;
+use sinter_gpu::{Device, Plan};
 use sinter_interp::{Workload, compare};
 use sinter_passes::fusion::{FuseOptions, Graph, analyze, apply, schedule};
 
@@ -15,6 +15,7 @@ pub(crate) fn run(text: &str, flags: &[&str]) -> Outcome<String> {
         (Plan::from_json(json.as_bytes())?, sinter_parser::parse_verified(text, &Default::default())?.module);
     let (mut module, mut options) = (original.clone(), FuseOptions::default());
     options.aggressive = flags.contains(&"aggressive");
+    options.device = flags.contains(&"device=cpu").then(Device::cpu);
     let analysis = analyze(&mut module, &plan, &options)?;
     let schedule = schedule(&analysis, analysis.device());
     let fusion = apply(&mut module, &analysis, &schedule)?;

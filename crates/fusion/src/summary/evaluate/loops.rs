@@ -80,6 +80,11 @@ impl Evaluator<'_> {
         self.consult(found)
     }
 
+    /// The facts of a loop, if they have been asked for.
+    pub(in crate::summary) fn known_loop(&self, id: LoopId) -> Option<&LoopFacts> {
+        self.loops.get(&id).map(|known| &*known.result)
+    }
+
     /// Runs `work` with the loop taken to be as said, and then forgets all that it found.
     fn supposing<T>(
         &mut self,
