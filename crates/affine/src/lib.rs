@@ -19,6 +19,7 @@ mod formula;
 mod gist;
 mod interval;
 mod invert;
+mod linearise;
 mod omega;
 mod solver;
 

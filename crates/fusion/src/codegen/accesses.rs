@@ -51,9 +51,9 @@ impl Emitter<'_> {
             let target = match diversion(self.analysis, self.fused, self.recipes, launch, access) {
                 Some(Diversion::Storage(index)) => {
                     let context = copy.within(&access.domain);
-                    let address = (copy.moved(&access.address) + offset).gist(&context, self.solver);
+                    let address = self.simplified(&(copy.moved(&access.address) + offset), &context);
                     let slot =
-                        self.fused.storage[index].folding.place(&address, access.size).0.gist(&context, self.solver);
+                        self.simplified(&self.fused.storage[index].folding.place(&address, access.size).0, &context);
                     let align = Align::covering(gcd(gcd(slot.stride(), slot.offset()), STORAGE_ALIGN.into()) as u64);
                     Some((self.pointer(module, body, copy, site, self.storage[index], &slot), Some(align)))
                 }
@@ -78,6 +78,10 @@ impl Emitter<'_> {
                 }
             }
         }
+    }
+
+    fn simplified(&self, address: &AffineExpr, context: &IntegerSet) -> AffineExpr {
+        address.gist(context, self.solver).linearised(context, self.solver)
     }
 
     /// The address of a plain access written anew, if all that it rests on is constant here.
@@ -105,7 +109,7 @@ impl Emitter<'_> {
         {
             return None;
         }
-        let address = copy.moved(&access.address).gist(&copy.within(&access.domain), self.solver);
+        let address = self.simplified(&copy.moved(&access.address), &copy.within(&access.domain));
         let site = &copy.kernel.effects[access.sites[0]];
         (address.weight() <= HEAVIEST_ADDRESS && is_computable(magnitude(&address)))
             .then(|| self.pointer(module, body, copy, site, copy.arguments[input.index()], &address))

@@ -172,8 +172,18 @@ impl Emitter<'_> {
             _ => false,
         };
         let has_private_storage = copy.summary.accesses.iter().any(is_private);
-        for branch in copy.summary.branches.iter().filter(|branch| has_private_storage || !branch.only_counts) {
-            let taken = copy.moved_set(&branch.taken).gist(&copy.within(&branch.domain), self.solver);
+        for branch in copy.summary.branches.iter().filter(|branch| has_private_storage || branch.is_asked) {
+            let context = copy.within(&branch.domain);
+            let mut taken = copy.moved_set(&branch.taken).gist(&context, self.solver);
+            if let Some(counter) =
+                branch.counter.filter(|counter| has_private_storage && !copy.own.counters.contains(counter))
+            {
+                let goes_on = IntegerSet::in_range(&counter.into(), counter.extent() - 1);
+                let is_same = |set: &IntegerSet| {
+                    self.solver.implies(&(&context & &taken), set) && self.solver.implies(&(&context & set), &taken)
+                };
+                taken = [!&goes_on, goes_on].into_iter().find(is_same).unwrap_or(taken);
+            }
             let is_known = |var: Var| Role::of(var) != Role::Data && copy.values.of_var.contains_key(&var);
             // Which of the others are decided changes from one length to the next.
             let is_lasting = || {

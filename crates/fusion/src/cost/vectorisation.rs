@@ -21,14 +21,14 @@ pub(crate) enum Vectorisation {
     OnlyOwnVectors,
 }
 
-/// Whether it moves vectors of bytes or shorts. Running such work-items as lanes takes the most shuffling of all.
-fn has_narrow_vectors(analysis: &Analysis<'_>, launch: &FusedLaunch) -> bool {
-    let is_narrow = |access: &Access| {
-        access.elements > access.pieces
+/// Whether it moves vectors of eight or more bytes or shorts. Making lanes of such work-items takes the most shuffling.
+fn has_long_vectors(analysis: &Analysis<'_>, launch: &FusedLaunch) -> bool {
+    let is_long = |access: &Access| {
+        access.elements >= 8 * access.pieces
             && access.size <= 2 * access.elements
             && matches!(access.form, Form::Plain | Form::Vector(VectorLayout::Packed))
     };
-    launch.launches().any(|member| analysis.summary(member).footprints.iter().any(is_narrow))
+    launch.launches().any(|member| analysis.summary(member).footprints.iter().any(is_long))
 }
 
 impl Vectorisation {
@@ -37,7 +37,7 @@ impl Vectorisation {
             && launch.launches().all(|member| analysis.binding(member) == Binding::Free);
         if !works_alone || !launch.launches().any(|member| analysis.summary(member).moves_vectors()) {
             Self::AcrossItems
-        } else if !has_narrow_vectors(analysis, launch) {
+        } else if !has_long_vectors(analysis, launch) {
             Self::OwnVectors
         } else if launch.launches().any(|member| analysis.kernel(member).has_slow_scalars) {
             Self::AcrossItems

@@ -69,8 +69,10 @@ pub(crate) struct Branch {
     pub(crate) inst: Inst,
     pub(crate) domain: IntegerSet,
     pub(crate) taken: IntegerSet,
-    /// Whether it ends a counted loop, and no domain has asked about it.
-    pub(crate) only_counts: bool,
+    /// Whether the domain of some access rests on it.
+    pub(crate) is_asked: bool,
+    /// If it is the latch of a loop whose end is known, the counter of that.
+    pub(crate) counter: Option<Var>,
 }
 
 /// Operations and barriers, as often as one work-item runs them.
@@ -358,16 +360,17 @@ impl Summariser<'_> {
             if body[inst].op != Op::CondBr {
                 continue;
             }
-            let ends_counted_loop = flow.loop_of(block).is_some_and(|id| {
-                flow[id].latches == [block] && self.evaluator.known_loop(id).is_some_and(|facts| facts.is_bounded())
-            });
+            let ended = flow.loop_of(block).filter(|&id| flow[id].latches == [block]);
+            let facts = ended.and_then(|id| self.evaluator.known_loop(id)).filter(|facts| facts.is_bounded());
+            let counter = facts.map(|facts| facts.counter);
             let is_asked = self.evaluator.has_truth(body.operand(inst, 0));
-            if is_asked || ends_counted_loop {
+            if is_asked || counter.is_some() {
                 let (branch, inputs) = self.evaluator.apart(|evaluator| Branch {
                     inst,
                     domain: evaluator.domain(block),
                     taken: evaluator.truth(body.operand(inst, 0), block),
-                    only_counts: !is_asked,
+                    is_asked,
+                    counter,
                 });
                 branches.extend(baked.contains(inputs).then_some(branch));
             }

@@ -109,7 +109,7 @@ impl Accelerator {
     }
 
     fn observe(&self, probe: Probe, items: u64, launches: usize) -> Result<Observation, Error> {
-        let (module, plan) = (probe.module(), Probe::plan(items, launches));
+        let (module, plan) = (probe.module(), probe.plan(items, launches));
         let buffers = Buffers::new(self, &plan)?;
         let executable = Executable::new(&buffers, &module, &plan)?;
         executable.run()?;
@@ -134,7 +134,7 @@ mod tests {
     use super::*;
 
     fn as_if_on(device: &Device, probe: Probe, items: u64) -> Observation {
-        let mut observation = Observation { module: probe.module(), plan: Probe::plan(items, 1), time: 0.0 };
+        let mut observation = Observation { module: probe.module(), plan: probe.plan(items, 1), time: 0.0 };
         let time = observation.estimator()(device);
         Observation { time, ..observation }
     }

@@ -16,9 +16,9 @@ pub(super) enum Probe {
     Stream,
     /// The same, with neighbours reading a row apart.
     Transpose,
-    /// The same, with neighbours reading neighbours in another order.
+    /// The same sum as general kernels write it: a group loops over a row, whose length and stride are arguments.
     Gather,
-    /// A sum with the remainder of the work-item's number by an argument.
+    /// Likewise, with the remainder of each index by another argument.
     Division,
     /// Several chains of products and sums, of this many links each.
     Arithmetic(usize),
@@ -34,44 +34,66 @@ impl Probe {
         let mut module = Target::Spir.new_module();
         let mut k = KernelBuilder::new(&mut module, "probe").expect("the module is empty and for a GPU");
         let [left, right, out] = ["left", "right", "out"].map(|name| k.buffer_param(name, Type::F32));
-        let (divisor, i) = (k.value_param("divisor", Type::I32), k.global_id(0));
+        let [columns, period] = ["columns", "period"].map(|name| k.value_param(name, Type::I32));
+        let stride = k.value_param("stride", Type::I64);
+        let i = k.global_id(0);
         let result = match self {
-            Self::Stream => sum(&mut k, left, right, i),
+            Self::Stream => Some(sum(&mut k, left, right, i)),
             Self::Transpose => {
                 let (row, column) = (k.binary(BinaryOp::UDiv, i, SIDE), k.binary(BinaryOp::URem, i, SIDE));
                 let start = k.mul(column, SIDE);
                 let transposed = k.add(start, row);
-                sum(&mut k, left, right, transposed)
+                Some(sum(&mut k, left, right, transposed))
             }
-            Self::Gather => {
-                let reversed = k.binary(BinaryOp::Xor, i, 3);
-                sum(&mut k, left, right, reversed)
-            }
-            Self::Division => {
-                let (first, number) = (sum(&mut k, left, right, i), k.cast(CastOp::Trunc, i, Type::I32));
-                let remainder = k.binary(BinaryOp::SRem, number, divisor);
-                let remainder = k.cast(CastOp::SiToFp, remainder, Type::F32);
-                k.add(first, remainder)
+            Self::Gather | Self::Division => {
+                let (own, row) = (k.local_id(0), k.group_id(0));
+                let (first, start) = (k.cast(CastOp::Trunc, own, Type::I32), k.mul(row, SIDE));
+                let column = k.var("column", Type::I32, first);
+                let is_inside = |k: &mut KernelBuilder<'_>| {
+                    let column = k.get(column);
+                    k.icmp(IntPredicate::Slt, column, columns)
+                };
+                k.while_loop(is_inside, |k| {
+                    let now = k.get(column);
+                    let wrapped = if let Self::Division = self { k.binary(BinaryOp::SRem, now, period) } else { now };
+                    let wide = k.cast(CastOp::SExt, wrapped, Type::I64);
+                    let offset = k.mul(wide, stride);
+                    let index = k.add(start, offset);
+                    let total = sum(k, left, right, index);
+                    k.store(out, index, total);
+                    let next = k.add(now, GROUP);
+                    k.set(column, next);
+                });
+                None
             }
             Self::Arithmetic(links) => {
                 let first = sum(&mut k, left, right, i);
-                arithmetic(&mut k, first, links)
+                Some(arithmetic(&mut k, first, links))
             }
             Self::Reduction => {
                 let first = sum(&mut k, left, right, i);
-                reduction(&mut k, first)
+                Some(reduction(&mut k, first))
             }
         };
-        k.store(out, i, result);
+        result.into_iter().for_each(|result| k.store(out, i, result));
         k.finish().expect("the probes are valid kernels");
         module
     }
 
-    /// A plan that launches the kernel so many times, on `items` work-items in groups of [`GROUP`].
-    pub(super) fn plan(items: u64, launches: usize) -> Plan {
-        let range = NdRange::new(&[items], Some(&[GROUP]), None).expect("the sizes are powers of two");
+    /// A plan that launches the kernel so many times, on `items` elements in groups of [`GROUP`] work-items.
+    pub(super) fn plan(self, items: u64, launches: usize) -> Plan {
+        let per_item = if matches!(self, Self::Gather | Self::Division) { SIDE / GROUP } else { 1 };
+        let range = NdRange::new(&[items / per_item], Some(&[GROUP]), None).expect("the sizes are powers of two");
         let (names, floats) = (["left", "right", "out"], Buffer::new(ScalarType::F32, items).with_init(Init::Iota));
-        let launch = Launch::new("probe", range, names.map(Arg::buffer).into_iter().chain([Arg::scalar(1000_i32)]));
+        let launch = Launch::new(
+            "probe",
+            range,
+            names.map(Arg::buffer).into_iter().chain([
+                Arg::scalar(SIDE as i32),
+                Arg::scalar(SIDE as i32),
+                Arg::scalar(1_i64),
+            ]),
+        );
         Plan::new(names.map(|name| (name, floats)), vec![launch; launches])
     }
 }

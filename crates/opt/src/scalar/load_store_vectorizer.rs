@@ -127,10 +127,19 @@ impl Chain {
         let (first, last) = (self.first(), self.last());
         let object = Location::new(view, self.pointer(view.body, first), None);
         let following = std::iter::successors(Some(first.inst), |&inst| view.body.next_inst(inst));
+        // The lanes that move past the instruction at hand: the stores behind it, or the loads ahead.
+        let mut moving = if self.family.is_store { Vec::new() } else { self.lanes.clone() };
         for inst in following.filter(|&inst| !view.body[inst].op.is_debug()).take(FARTHEST_MOVE) {
             if inst == last.inst {
                 return true;
-            } else if self.lanes.iter().any(|lane| lane.inst == inst) || self.is_beside(view, inst) {
+            } else if let Some(&lane) = self.lanes.iter().find(|lane| lane.inst == inst) {
+                if self.family.is_store {
+                    moving.push(lane)
+                } else {
+                    moving.retain(|other| other.inst != inst)
+                }
+                continue;
+            } else if self.is_beside(view, inst, &moving) {
                 continue;
             }
             let access = aliases.access(view, inst, &object);
@@ -142,19 +151,22 @@ impl Chain {
         false
     }
 
-    /// Whether `inst` is a plain access at a constant distance that keeps it clear of the whole vector.
-    fn is_beside(&self, view: View<'_>, inst: Inst) -> bool {
-        let is_clear = || {
-            let position = view.body[inst].op.access().filter(|_| view.module.is_simple_access(view.body, inst))?.1;
-            let mut theirs = LinearAddress::of(view, view.body.operand(inst, position))?;
-            let distance = i128::from(std::mem::take(&mut theirs.offset)) - i128::from(self.lanes[0].offset);
-            let length = self.lanes.len() as u64 * self.family.element_size(view.module);
-            let size = Location::of(view, inst)?.size?;
-            // A distance of half the addresses or more might come round from the other side.
-            let is_apart = distance.abs() < 1 << 30 && (distance >= length.into() || -distance >= size.into());
-            Some(theirs == self.family.start && is_apart)
+    /// Whether `inst` is a plain access at constant distances that keep it clear of `lanes`.
+    fn is_beside(&self, view: View<'_>, inst: Inst, lanes: &[Lane]) -> bool {
+        let access = view.body[inst].op.access().filter(|_| view.module.is_simple_access(view.body, inst));
+        let address = access.and_then(|(_, position)| LinearAddress::of(view, view.body.operand(inst, position)));
+        let Some((mut address, size)) = address.and_then(|address| Some((address, Location::of(view, inst)?.size?)))
+        else {
+            return false;
         };
-        is_clear() == Some(true)
+        let offset = i128::from(std::mem::take(&mut address.offset));
+        let is_clear = |lane: &Lane| {
+            let distance = offset - i128::from(lane.offset);
+            // A distance of half the addresses or more might come round from the other side.
+            distance.abs() < 1 << 30
+                && (distance >= self.family.element_size(view.module).into() || -distance >= size.into())
+        };
+        address == self.family.start && lanes.iter().all(is_clear)
     }
 
     fn join(&self, module: &Module, body: &mut Body) {

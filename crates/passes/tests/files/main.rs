@@ -94,6 +94,7 @@ impl<'a> Run<'a> {
                 flag @ ("aggressive" | "explain" | "check") => {
                     run.fuse.as_mut().ok_or("only `fuse` has that")?.push(flag)
                 }
+                "device" if value()? == "cpu" => run.fuse.as_mut().ok_or("only `fuse` has that")?.push("device=cpu"),
                 "2>&1" => run.shows_messages = true,
                 "disable-output" => run.disable_output = true,
                 "remarks" => run.remarks = true,
