@@ -4,6 +4,7 @@
 //! `l + 64*d = m` with `0 <= l, m <= 63` and `d >= 1`. The equality removes `m`, which leaves `l + 64*d <= 63`.
 //! Projecting `l` out against `l >= 0` gives `64*d <= 63`, which rounds to `d <= 0` and contradicts `d >= 1`.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use crate::interval::{Interval, gcd};
@@ -23,6 +24,8 @@ pub(crate) struct System {
     width: usize,
     zero: Vec<i128>,
     non_negative: Vec<i128>,
+    /// Right after tightening, where each row starts that is followed by its opposite.
+    banded: Vec<usize>,
 }
 
 /// A step either leaves a smaller system, or settles the question.
@@ -56,12 +59,18 @@ impl Digit {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+struct Bounds {
+    least: Option<i128>,
+    most: Option<i128>,
+}
+
 const MANY_ROWS: usize = 48;
 const FEW_VALUES: i128 = 16;
 
 impl System {
     pub(crate) fn new(variables: usize) -> Self {
-        Self { width: variables + 1, zero: Vec::new(), non_negative: Vec::new() }
+        Self { width: variables + 1, zero: Vec::new(), non_negative: Vec::new(), banded: Vec::new() }
     }
 
     pub(crate) fn add_zero(&mut self, constant: i128, entries: &[(usize, i128)]) {
@@ -85,18 +94,23 @@ impl System {
             spend(budget, 1 + self.rows().len())?;
             while !self.zero.is_empty() {
                 let row = self.zero.split_off(self.zero.len() - self.width);
-                if let Some(digit) = self.leading_digit(Band { row: &row, slack: 0 }).filter(|digit| digit.slack <= 0) {
+                if let Some(digit) =
+                    self.leading_digit(Band { row: &row, slack: 0 }, &OnceCell::new()).filter(|digit| digit.slack <= 0)
+                {
                     self.zero.extend(row);
                     self.substitute(digit.exactly()?)?;
                 } else {
                     self.substitute(row)?;
                 }
             }
+            self.drop_unused_columns();
             self.tighten()?;
             if !self.zero.is_empty() {
                 continue;
             }
-            let digit = self.bands().filter_map(|band| self.leading_digit(band)).min_by_key(|digit| digit.slack);
+            let bounds = OnceCell::new();
+            let digit =
+                self.bands().filter_map(|band| self.leading_digit(band, &bounds)).min_by_key(|digit| digit.slack);
             if let Some(digit) = digit.as_ref().filter(|digit| digit.slack <= 0) {
                 self.zero = digit.clone().exactly()?;
                 continue;
@@ -156,28 +170,32 @@ impl System {
 
     /// The rows that an opposite one bounds. Tightening has made them neighbours.
     fn bands(&self) -> impl Iterator<Item = Band<'_>> {
-        let pairs = self.rows().zip(self.rows().skip(1)).filter(|(row, next)| compare_directions(row, next).is_eq());
-        pairs.map(|(row, next)| Band { row, slack: row[0] + next[0] })
+        self.banded.iter().map(|&start| {
+            let row = &self.non_negative[start..][..self.width];
+            Band { row, slack: row[0] + self.non_negative[start + self.width] }
+        })
     }
 
     fn narrowest_band(&self) -> Option<Band<'_>> {
         self.bands().min_by_key(|band| band.slack)
     }
 
-    /// The bounds that rows of this variable alone give it.
-    fn bounds(&self, column: usize) -> Option<Interval> {
-        let (mut least, mut most) = (None, None);
-        for row in self
-            .rows()
-            .filter(|row| row[column].abs() == 1 && row[1..].iter().filter(|&&number| number != 0).count() == 1)
-        {
+    /// For each column, the bounds that rows of that variable alone give it.
+    fn bounds(&self) -> Vec<Bounds> {
+        let mut bounds = vec![Bounds::default(); self.width];
+        for row in self.rows() {
+            let mut columns = (1..self.width).filter(|&column| row[column] != 0);
+            let Some(column) = columns.next().filter(|&first| row[first].abs() == 1 && columns.next().is_none()) else {
+                continue;
+            };
+            let Bounds { least, most } = &mut bounds[column];
             if row[column] > 0 {
-                least = least.max(Some(-row[0]))
+                *least = (*least).max(Some(-row[0]));
             } else {
-                most = Some(most.map_or(row[0], |most: i128| most.min(row[0])))
+                *most = Some(most.map_or(row[0], |most| most.min(row[0])));
             }
         }
-        Some(Interval::new(least?, most?))
+        bounds
     }
 
     /// The terms of `band` with the largest coefficients, if the others can move their sum by only a few steps.
@@ -185,8 +203,10 @@ impl System {
     /// Addresses are numbers in a mixed radix, and are equal only if each digit is. In `640*y + 3*x = 640*v + 16*u`
     /// with `3*x` and `16*u` below 640, the digit is `y - v`, and it can only be 0. Finding that first is far cheaper
     /// than finding it by projection.
-    fn leading_digit(&self, band: Band<'_>) -> Option<Digit> {
+    fn leading_digit(&self, band: Band<'_>, bounds: &OnceCell<Vec<Bounds>>) -> Option<Digit> {
         let row = band.row;
+        // Without a step of more than 1 there is only one digit.
+        row[1..].iter().find(|number| number.abs() > 1)?;
         let mut columns: Vec<usize> = (1..self.width).filter(|&column| row[column] != 0).collect();
         columns.sort_unstable_by_key(|&column| row[column].abs());
         // The sum of the large terms lies in this interval, less the small terms.
@@ -196,8 +216,10 @@ impl System {
             if row[large[large.len() - 1]].abs() == row[column].abs() {
                 break;
             }
-            let Some(bounds) = self.bounds(column) else { break };
-            room = room.plus_multiple(-row[column], bounds);
+            let Bounds { least: Some(least), most: Some(most) } = bounds.get_or_init(|| self.bounds())[column] else {
+                break;
+            };
+            room = room.plus_multiple(-row[column], Interval::new(least, most));
             let unit = large.iter().fold(0, |unit, &column| gcd(unit, row[column]));
             if unit > row[column].abs() && room.magnitude() < 1 << 120 {
                 let least = -(-room.least).div_euclid(unit);
@@ -238,9 +260,21 @@ impl System {
         Ok(())
     }
 
+    /// Each step removes a variable, and the later steps need not carry its zeros along. There must be no equality.
+    fn drop_unused_columns(&mut self) {
+        let is_used: Vec<bool> =
+            (0..self.width).map(|column| column == 0 || self.rows().any(|row| row[column] != 0)).collect();
+        let width = is_used.iter().filter(|&&is_used| is_used).count();
+        if 4 * width <= 3 * self.width {
+            let mut columns = is_used.iter().cycle();
+            self.non_negative.retain(|_| columns.next() == Some(&true));
+            self.width = width;
+        }
+    }
+
     /// Rounds each inequality, keeps the strongest of parallel ones, and turns opposite ones that meet into equalities.
     fn tighten(&mut self) -> Step {
-        let mut rows: Vec<&[i128]> = Vec::with_capacity(self.non_negative.len() / self.width);
+        let mut rows: Vec<(u64, &[i128])> = Vec::with_capacity(self.non_negative.len() / self.width);
         for row in self.non_negative.chunks_exact_mut(self.width) {
             match stride(row) {
                 0 if row[0] < 0 => return Err(Verdict::Empty),
@@ -251,18 +285,23 @@ impl System {
                     .filter(|number| **number != 0)
                     .for_each(|number| *number = number.div_euclid(divisor)),
             }
-            rows.push(row);
+            rows.push((hash_direction(row), row));
         }
-        rows.sort_unstable_by(|left, right| {
-            compare_directions(left, right).then_with(|| (sign(left), left[0]).cmp(&(sign(right), right[0])))
+        rows.sort_unstable_by(|&(left_hash, left), &(right_hash, right)| {
+            let by_strength = || (sign(left), left[0]).cmp(&(sign(right), right[0]));
+            left_hash.cmp(&right_hash).then_with(|| compare_directions(left, right).then_with(by_strength))
         });
-        rows.dedup_by(|weaker, kept| weaker[1..] == kept[1..]);
+        rows.dedup_by(|weaker, kept| weaker.0 == kept.0 && weaker.1[1..] == kept.1[1..]);
         let mut kept = Vec::with_capacity(rows.len() * self.width);
-        for parallel in rows.chunk_by(|left, right| compare_directions(left, right).is_eq()) {
-            match parallel {
-                [upper, lower] if upper[0] + lower[0] < 0 => return Err(Verdict::Empty),
-                [upper, lower] if upper[0] + lower[0] == 0 => self.zero.extend_from_slice(lower),
-                _ => parallel.iter().for_each(|row| kept.extend_from_slice(row)),
+        self.banded.clear();
+        for parallel in rows.chunk_by(|left, right| left.0 == right.0 && compare_directions(left.1, right.1).is_eq()) {
+            match *parallel {
+                [(_, upper), (_, lower)] if upper[0] + lower[0] < 0 => return Err(Verdict::Empty),
+                [(_, upper), (_, lower)] if upper[0] + lower[0] == 0 => self.zero.extend_from_slice(lower),
+                _ => {
+                    self.banded.extend((parallel.len() == 2).then_some(kept.len()));
+                    parallel.iter().for_each(|(_, row)| kept.extend_from_slice(row));
+                }
             }
         }
         self.non_negative = kept;
@@ -305,7 +344,7 @@ impl System {
                 }
             }
         }
-        Ok(Self { width: self.width, zero: Vec::new(), non_negative: rows })
+        Ok(Self { width: self.width, zero: Vec::new(), non_negative: rows, banded: Vec::new() })
     }
 }
 
@@ -324,6 +363,14 @@ fn spend(budget: &mut usize, rows: usize) -> Step {
 /// The sign of the first coefficient that has one.
 fn sign(row: &[i128]) -> i128 {
     row[1..].iter().find(|&&number| number != 0).map_or(0, |number| number.signum())
+}
+
+/// A number that is the same for a row and its opposite, whatever their constants.
+fn hash_direction(row: &[i128]) -> u64 {
+    let sum = row[1..]
+        .iter()
+        .fold(0, |sum: i64, &number| sum.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(number as i64));
+    sum.unsigned_abs()
 }
 
 /// An order in which a row and its opposite are equal, whatever their constants.

@@ -1,16 +1,26 @@
 //! Whether a set has a point: its operations become linear constraints, and its unions become cases.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::formula::{AffineExpr, Atom, Formula, IntegerSet, Operation, Var};
 use crate::interval::Interval;
 use crate::omega::{System, Verdict};
+
+/// How many points are tried before a set is worked on. One costs about a hundredth of that work.
+const SAMPLES: u64 = 12;
+/// Then the verdicts that are remembered are forgotten.
+const MOST_REMEMBERED: usize = 4096;
 
 /// Decides emptiness, with a budget for each question. When that runs out, the set counts as not empty.
 #[derive(Debug, Clone)]
 pub struct Solver {
     budget: usize,
     exhausted: Cell<usize>,
+    /// The copies of an unrolled or inlined access ask the same questions.
+    verdicts: RefCell<FxHashMap<IntegerSet, Verdict>>,
 }
 
 impl Default for Solver {
@@ -25,7 +35,7 @@ impl Solver {
 
     /// A solver that looks at no more than `budget` constraints in answering one question.
     pub fn new(budget: usize) -> Self {
-        Self { budget, exhausted: Cell::new(0) }
+        Self { budget, exhausted: Cell::new(0), verdicts: RefCell::default() }
     }
 
     /// How many questions have used up their budget.
@@ -40,11 +50,23 @@ impl Solver {
         } else if has_point_in_corner(set) {
             return false;
         }
-        let mut case = Case::default();
-        case.assume(set);
-        let verdict = case.decide(&mut { self.budget });
+        let mut verdicts = self.verdicts.borrow_mut();
+        let verdict = verdicts.get(set).copied().unwrap_or_else(|| {
+            let verdict = if has_sample_point(set) { Verdict::Inhabited } else { self.decide(set) };
+            if verdicts.len() == MOST_REMEMBERED {
+                verdicts.clear();
+            }
+            verdicts.insert(set.clone(), verdict);
+            verdict
+        });
         self.exhausted.set(self.exhausted.get() + usize::from(verdict == Verdict::Unknown));
         verdict == Verdict::Empty
+    }
+
+    fn decide(&self, set: &IntegerSet) -> Verdict {
+        let mut case = Case::default();
+        case.assume(set);
+        case.decide(&mut { self.budget })
     }
 
     /// True only if every point of `premise` is surely in `conclusion`.
@@ -57,6 +79,19 @@ impl Solver {
 /// Most sets that are not empty hold the point where every variable is least, or greatest.
 fn has_point_in_corner(set: &IntegerSet) -> bool {
     set.contains(&|_| 0) || set.contains(&|var: Var| var.extent() - 1)
+}
+
+/// Tries scattered points. Each variable is often at an end of its range, since that is where borders are.
+fn has_sample_point(set: &IntegerSet) -> bool {
+    let coordinate = |sample: u64, var: Var| {
+        let bits = FxBuildHasher.hash_one(FxBuildHasher.hash_one((sample, var.id())));
+        match bits % 4 {
+            0 => 0,
+            1 => var.extent() - 1,
+            _ => i128::from(bits >> 2) % var.extent(),
+        }
+    };
+    (0..SAMPLES).any(|sample| set.contains(&|var| coordinate(sample, var)))
 }
 
 /// A constant, and multiples of columns. A column may occur twice.
