@@ -232,7 +232,9 @@ impl Case {
         if self.overflowed {
             return Verdict::Unknown;
         }
-        let relaxed = self.system().decide(budget);
+        // Two options, as of `x != y`, are hardly more work than what they have in common.
+        let is_last_pair = matches!(&self.unions[..], [options] if options.len() == 2);
+        let relaxed = if is_last_pair { Verdict::Inhabited } else { self.system().decide(budget) };
         let Some(options) = self.unions.pop().filter(|_| relaxed == Verdict::Inhabited) else { return relaxed };
         for option in options {
             let mut case = self.clone();
