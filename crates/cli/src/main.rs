@@ -9,6 +9,8 @@ mod format;
 mod fuse;
 mod fusing;
 mod graph;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod input;
 mod layered;
 mod link;
@@ -67,6 +69,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::use_huge_pages();
     let cli = Cli::parse_from(with_two_dashes(std::env::args_os()));
     run(cli).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -11,9 +11,6 @@ use crate::skim::skip_brackets;
 use crate::unit::SkippedBody;
 use crate::window;
 
-/// A body of more instructions is handed over as it is: its spare room is never touched, and a copy would be.
-const HUGE_BODY: usize = 8192;
-
 impl<'u, 't> Parser<'u, 't> {
     /// The module, for longer than the parser is borrowed.
     #[inline(always)]
@@ -49,9 +46,7 @@ impl<'u, 't> Parser<'u, 't> {
         }
         match self.locals.first_undefined() {
             Some(at) => Err(self.back_at(at).fault_about("is never defined")),
-            None if self.locals.body.inst_bound() > HUGE_BODY => Ok(std::mem::take(&mut self.locals.body)),
-            // The copy has no spare room.
-            None => Ok(self.locals.body.clone()),
+            None => Ok(self.locals.body.finish()),
         }
     }
 

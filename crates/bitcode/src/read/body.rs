@@ -12,9 +12,6 @@ use crate::error::{Decoded, Fault};
 use crate::schema::codes::{block, inst, names};
 use crate::stream::{Entry, Fields, Span};
 
-/// A body of more instructions is handed over as it is: its spare room is never touched, and a copy would be.
-const HUGE_BODY: usize = 8192;
-
 impl Decoder<'_> {
     /// The body of `func`, and its attachments if it has any.
     pub(super) fn body(&mut self, func: Func, span: Span) -> Decoded<(Body, Option<Attachments>)> {
@@ -35,9 +32,7 @@ impl Decoder<'_> {
         state.extents.truncate(module_sizes.0);
         state.metadata.truncate(module_sizes.1);
         state.locals.listed.truncate(module_sizes.2);
-        let body = &mut state.locals.body;
-        // The copy has no spare room.
-        Ok((if body.inst_bound() > HUGE_BODY { std::mem::take(body) } else { body.clone() }, attachments))
+        Ok((state.locals.body.finish(), attachments))
     }
 
     fn contents(&mut self, span: Span) -> Decoded<Option<Attachments>> {

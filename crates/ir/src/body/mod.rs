@@ -115,6 +115,19 @@ impl Body {
         (self.first_block, self.last_block) = (None, None);
     }
 
+    /// This body without spare room. What is left here is only good for [`reset`](Self::reset).
+    #[doc(hidden)]
+    pub fn finish(&mut self) -> Self {
+        /// Up to this many instructions, a copy costs less than growing the storage again for the next body.
+        const LARGEST_COPIED: usize = 1 << 15;
+        if self.insts.len() <= LARGEST_COPIED {
+            return self.clone();
+        }
+        self.insts.shrink_to_fit();
+        self.pool.shrink_to_fit();
+        std::mem::take(self)
+    }
+
     /// The parameters, in order.
     pub fn params(&self) -> impl ExactSizeIterator<Item = Param> + DoubleEndedIterator + Clone + use<> {
         (0..self.params.len()).map(Param::from_index)
