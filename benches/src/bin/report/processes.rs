@@ -68,6 +68,12 @@ const COMPARISONS: &[Comparison] = &[
         targets: &[(Figure::Cpu, 4.0)],
     },
     Comparison {
+        label: "libclc as bitcode",
+        ours: "sinter opt --threads 1 out.amdgcn.bc -o out.bc",
+        theirs: "opt-22 out.amdgcn.bc -o out.bc",
+        targets: &[(Figure::Cpu, 8.0)],
+    },
+    Comparison {
         label: "Fusing four kernels",
         ours: "sinter fuse chain4.ll plan.json -o out.ll --plan-out out.json",
         theirs: "opt-22 -O2 -S chain4.ll -o out.ll",
@@ -77,6 +83,12 @@ const COMPARISONS: &[Comparison] = &[
         label: "Linking libclc",
         ours: "sinter link -S --threads 1 --only-needed darktable-basic-nvptx.ll libclc-nvptx.ll",
         theirs: "llvm-link-22 -S --only-needed darktable-basic-nvptx.ll libclc-nvptx.ll",
+        targets: &[(Figure::Cpu, 3.0)],
+    },
+    Comparison {
+        label: "Linking bitcode",
+        ours: "sinter link --threads 1 --only-needed out.darktable.bc out.nvptx.bc -o out.bc",
+        theirs: "llvm-link-22 --only-needed out.darktable.bc out.nvptx.bc -o out.bc",
         targets: &[(Figure::Cpu, 3.0)],
     },
     Comparison {
@@ -93,7 +105,17 @@ const COMPARISONS: &[Comparison] = &[
     },
 ];
 
+/// The bitcode that both tools read is LLVM's own.
+const PREPARATIONS: [&str; 3] = [
+    "llvm-as-22 libclc-amdgcn.ll -o out.amdgcn.bc",
+    "llvm-as-22 libclc-nvptx.ll -o out.nvptx.bc",
+    "llvm-as-22 darktable-basic-nvptx.ll -o out.darktable.bc",
+];
+
 pub(crate) fn rows(paths: &Paths) -> Vec<Row> {
+    for error in PREPARATIONS.iter().filter_map(|command| paths.run(command).err()) {
+        eprintln!("left out: {error}");
+    }
     let measured = COMPARISONS.iter().filter_map(|comparison| {
         eprintln!("measuring: {}", comparison.label);
         comparison.rows(paths).inspect_err(|error| eprintln!("left out: {error}")).ok()

@@ -13,11 +13,11 @@ use sinter_ir::{
 use sinter_opt::ipo::inline::{InlineOptions, inline_call};
 
 use super::body::{Emitter, new_block_after};
-use super::lower::{Values, exactly, is_computable};
-use super::signature::{Argument, Diversion, diversion};
+use super::loops::{count_iterations, run_one_iteration};
+use super::lower::{Values, is_computable};
+use super::signature::Argument;
 use crate::ids::{InputId, LaunchId, SiteId};
 use crate::kernel::{Kernel, Origin};
-use crate::schedule::Scope;
 use crate::space::{Point, Role, Space};
 use crate::summary::{Binding, Summary, set_magnitude};
 
@@ -39,7 +39,7 @@ pub(super) struct Copy<'a> {
     pub(super) instance: &'a Instance,
     pub(super) kernel: &'a Kernel,
     pub(super) summary: &'a Summary,
-    own: Space,
+    pub(super) own: Space,
     /// The copy of each instruction.
     pub(super) of: SideTable<Inst, Option<Inst>>,
     /// The value of each input.
@@ -52,7 +52,7 @@ impl Copy<'_> {
         self.of[original].expect("each instruction but a return is copied")
     }
 
-    fn block(&self, body: &Body, original: Block) -> Block {
+    pub(super) fn block(&self, body: &Body, original: Block) -> Block {
         body.block_of(self.inst(self.kernel.body.terminator(original).expect("a block ends")))
     }
 
@@ -104,7 +104,8 @@ impl Emitter<'_> {
         let mut copy = Copy { instance, kernel, summary, own, of, arguments, values };
 
         self.own_local_variables(module, body, &copy, &copies);
-        self.count_iterations(module, body, &mut copy);
+        count_iterations(module, body, &mut copy);
+        self.keep_tile_loops_rolled(module, body, &copy);
         self.rewrite_branches(module, body, &copy);
         self.rewrite_pointer_uses(module, body, &copy);
         if !instance.item.counters.is_empty() {
@@ -143,35 +144,10 @@ impl Emitter<'_> {
         }
     }
 
-    /// Gives each loop whose end is known a counter. One that no formula comes to use is removed again.
-    fn count_iterations(&self, module: &Module, body: &mut Body, copy: &mut Copy<'_>) {
-        for &(id, var) in &copy.summary.counters {
-            if var.extent() == 1 || !is_computable(var.extent() as u128) || copy.own.counters.contains(&var) {
-                continue;
-            }
-            let found = &copy.kernel.flow[id];
-            let (header, ty) = (copy.block(body, found.header), copy.values.type_for(var.extent() as u128));
-            let latches: Vec<Block> = found.latches.iter().map(|&latch| copy.block(body, latch)).collect();
-            let counter = Builder::new(module, body, body.start_of(header)).phi(ty, &[]);
-            let mut build = Builder::new(module, body, body.after_phis(header));
-            let (zero, one) = (build.int(ty, 0), build.int(ty, 1));
-            let next = exactly(&mut build, BinaryOp::Add, counter.into(), one);
-            for from in body.predecessors(header).collect::<Vec<Block>>() {
-                body.push_entry(counter, if latches.contains(&from) { next } else { zero }, from);
-            }
-            copy.values.of_var.insert(var, counter.into());
-        }
-    }
-
     fn rewrite_branches(&self, module: &Module, body: &mut Body, copy: &Copy<'_>) {
         // In terms of its counter the test of a loop may be the same for all work-items, so that it can be unrolled and
         // a private temporary become registers. Other loops are better left for the driver to unroll or not.
-        let is_private = |access| match diversion(self.analysis, self.fused, self.recipes, copy.instance.launch, access)
-        {
-            Some(Diversion::Storage(index)) => self.fused.storage[index].scope != Scope::Group,
-            _ => false,
-        };
-        let has_private_storage = copy.summary.accesses.iter().any(is_private);
+        let has_private_storage = self.private_accesses(copy).next().is_some();
         for branch in copy.summary.branches.iter().filter(|branch| has_private_storage || branch.is_asked) {
             let context = copy.within(&branch.domain);
             let mut taken = copy.moved_set(&branch.taken).gist(&context, self.solver);
@@ -240,36 +216,6 @@ fn argument_value(build: &mut Builder<'_>, argument: &Argument, ty: Type) -> Val
             let bits = build.module.data_layout().pointer_bits(build.module.address_space(ty).unwrap_or(0));
             build.cast(CastOp::IntToPtr, build.int(build.module.int_type(bits), 1 << (bits.min(64) - 2)), ty)
         }
-    }
-}
-
-/// Enters the outer loop with the values of the instance's iteration, and leaves for `end` instead of going round.
-fn run_one_iteration(module: &Module, body: &mut Body, copy: &Copy<'_>, end: Block) {
-    let outer = copy.summary.outer_loop.as_ref().expect("a map by iteration has a loop");
-    let found = &copy.kernel.flow[outer.id];
-    let header = copy.block(body, found.header);
-    let latches: Vec<Block> = found.latches.iter().map(|&latch| copy.block(body, latch)).collect();
-    for &(phi, step) in &outer.steps {
-        let (phi, position) = (copy.inst(phi), body.after_phis(header));
-        let start = body.entries(phi).find(|entry| !latches.contains(&entry.1)).expect("a loop is entered").0;
-        let mut build = Builder::new(module, body, position).with_loc(None);
-        let (iteration, ty) = (copy.values.expr(&mut build, &copy.instance.item.counters[0]), build.body[phi].ty);
-        let distance_type = if module.is_pointer(ty) { Type::I64 } else { ty };
-        let iteration = build.resize(CastOp::ZExt, iteration, distance_type);
-        let step = copy.values.number(&mut build, distance_type, step);
-        let distance = build.binary(BinaryOp::Mul, iteration, step);
-        let value = if module.is_pointer(ty) {
-            build.gep(Flags::empty(), Type::I8, start, &[distance])
-        } else {
-            build.binary(BinaryOp::Add, start, distance)
-        };
-        let value = build.adapt(value, ty);
-        body.replace(phi, value);
-    }
-    for latch in latches {
-        let jump = body.terminator(latch).expect("a block ends");
-        body.map_operands(jump, |operand| if operand == header.into() { end.into() } else { operand });
-        body[jump].attachments = module.with_attachment(body[jump].attachments, sinter_ir::Name::LOOP, None);
     }
 }
 

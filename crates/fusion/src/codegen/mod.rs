@@ -3,6 +3,7 @@
 mod accesses;
 mod body;
 mod header;
+mod loops;
 mod lower;
 mod member;
 mod numbers;
