@@ -1,8 +1,8 @@
 //! Comdats, variables, aliases and the headers of functions.
 
 use sinter_ir::{
-    AttrKind, CallingConv, ComdatKind, Const, Func, Function, Global, GlobalData, GlobalKind, Handle, Module, Name,
-    Symbol, TypeKind, Variable,
+    AttrKind, CallingConv, ComdatKind, Const, Func, Function, Global, GlobalData, GlobalKind, Handle, Intrinsic,
+    Module, Name, Symbol, TypeKind, Variable,
 };
 
 use super::decoder::{Tables, Typed, look_up, missing, name};
@@ -182,8 +182,8 @@ impl Record<'_> {
         self.tables.budget.spend(signature.params.len() as u64)?;
         let attrs = self.tables.attr_list(module, self.fields.next()?, signature.params.iter().copied())?;
         let mut function = Function::new(conv, attrs);
-        if name.is_some_and(|name| module.bytes(name).starts_with(b"llvm.")) {
-            // The optimiser infers this for declarations, and LLVM's reader takes it from intrinsics again.
+        if name.is_some_and(|name| is_upstream_intrinsic(module.bytes(name))) {
+            // The optimiser infers this for declarations, and LLVM's reader takes it from its own intrinsics again.
             let own =
                 module.retain_attrs(module.attr_sets(attrs).function(), |attr| attr.kind() != AttrKind::MustProgress);
             function.attrs = module.with_function_attrs(attrs, own);
@@ -249,4 +249,11 @@ impl Record<'_> {
 fn with_symbol(mut data: GlobalData, symbol: Symbol) -> GlobalData {
     data.symbol = symbol;
     data
+}
+
+/// Whether LLVM is sure to know this name. Forks have intrinsics of their own, such as Intel's `llvm.genx.*`.
+fn is_upstream_intrinsic(name: &[u8]) -> bool {
+    Intrinsic::from_name(name).is_some_and(|intrinsic| intrinsic != Intrinsic::Other)
+        || name.starts_with(b"llvm.nvvm.")
+        || name.starts_with(b"llvm.amdgcn.")
 }

@@ -89,3 +89,12 @@ fn what_bitcode_cannot_hold_is_named() {
     assert_eq!(refusal(extracted), "bitcode cannot hold a constant `extractvalue`");
     assert!(refusal("declare void @f() \"key\"=\"a\\00b\"").contains("\"key\", which has a NUL"));
 }
+
+#[test]
+fn only_intrinsics_that_llvm_knows_lose_mustprogress() {
+    let keeps_it = |name: &str| {
+        let module = sinter_parser::parse(format!("declare float @{name}(float) mustprogress")).unwrap();
+        sinter_bitcode::read(&sinter_bitcode::write(&module).unwrap()).unwrap().to_string().contains("mustprogress")
+    };
+    assert_eq!(["llvm.fabs.f32", "llvm.nvvm.fabs.f", "llvm.genx.absf.f32"].map(keeps_it), [false, false, true]);
+}
