@@ -69,13 +69,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    heap::use_huge_pages();
     let cli = Cli::parse_from(with_two_dashes(std::env::args_os()));
     run(cli).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
 fn run(cli: Cli) -> Result<(), Failure> {
+    // A driver for the CPU takes its buffers from the heap, and must be timed on the pages that other programs have.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if matches!(cli.command, Command::Opt(_) | Command::Link(_)) {
+        heap::use_huge_pages();
+    }
     threads::start(cli.threads)?;
     match cli.command {
         Command::Opt(args) => opt::run(args),
