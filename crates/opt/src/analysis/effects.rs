@@ -1,6 +1,6 @@
 //! What may be done with an instruction: removing it, running it early, copying it.
 
-use sinter_gpu::{Builtin, Target};
+use sinter_gpu::{Builtin, Library, Target};
 use sinter_ir::{AttrKind, BinaryOp, Flags, Inst, Intrinsic, ModRef, Op, Type};
 
 use super::view::View;
@@ -27,6 +27,11 @@ impl View<'_> {
                 Some(Builtin::Barrier | Builtin::Collective) => true,
                 _ => self.module.call_has(self.body, inst, AttrKind::Convergent),
             }
+    }
+
+    /// Whether `inst` is a barrier or a collective, or a convergent call that may hold one.
+    pub(crate) fn waits(self, inst: Inst) -> bool {
+        self.is_convergent(inst) && Library::called_by(self.module, self.body, inst).is_none()
     }
 
     /// Whether the call `inst` may order memory between work-items.

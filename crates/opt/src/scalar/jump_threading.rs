@@ -2,11 +2,13 @@
 //!
 //! This is what joins the bounds checks of fused kernels: whoever passed the first goes straight into the second
 //! body, and whoever failed it goes past both. A block with a convergent call is never copied, and no edge into or
-//! round a loop is changed.
+//! round a loop is changed. Nor is a branch skipped that decides whether a barrier is reached: the work-items of a group
+//! would come to it by different ways, and drivers would no longer see that all or none do.
 
 use rustc_hash::FxHashMap;
 use sinter_ir::{
-    Block, Body, Builder, Cfg, Const, Dominators, HandleSet, Inst, Module, Op, Position, SideTable, Value,
+    Block, Body, Builder, Cfg, Const, Dominators, HandleSet, Inst, Module, Op, Position, PostDominators, SideTable,
+    Value,
 };
 use smallvec::SmallVec;
 
@@ -22,6 +24,8 @@ const COPY_LIMIT: usize = 8;
 const EDGE_LIMIT: usize = 16;
 /// How many dominating branches are asked about a condition.
 const FACT_LIMIT: usize = 16;
+/// How many blocks behind a branch are searched for a barrier. If there are more, one is taken to be there.
+const REGION_LIMIT: usize = 64;
 
 /// Folds branches that dominating branches decide, and leads edges past the branches that they decide.
 #[derive(Debug, Clone, Copy, Default)]
@@ -61,6 +65,8 @@ struct Fact {
 struct Threader<'a> {
     module: &'a Module,
     headers: HandleSet<Block>,
+    /// `None` for a body without barriers or collectives.
+    waits: Option<Waits<'a>>,
     facts: Vec<Fact>,
     /// The latest fact that holds in each block. Threading only takes paths away, so these stay true.
     known: SideTable<Block, Option<usize>>,
@@ -69,10 +75,43 @@ struct Threader<'a> {
     spilled: Vec<(Inst, Inst)>,
 }
 
+/// Where work-items wait for each other, in the control flow from before any threading.
+struct Waits<'a> {
+    blocks: HandleSet<Block>,
+    cfg: &'a Cfg,
+    post_dominators: PostDominators,
+}
+
+impl<'a> Waits<'a> {
+    fn of(view: View<'_>, cfg: &'a Cfg) -> Option<Self> {
+        let mut waits = view.body.insts().filter(|&inst| view.waits(inst)).peekable();
+        waits.peek()?;
+        let blocks = waits.map(|inst| view.body.block_of(inst)).collect();
+        Some(Self { blocks, cfg, post_dominators: PostDominators::new(cfg) })
+    }
+
+    /// Whether one lies between the branch of `block` and the place where its ways meet again.
+    fn depend_on(&self, block: Block) -> bool {
+        let join = self.post_dominators.ipdom(block);
+        let (mut region, mut searched) = (vec![block], 0);
+        while let Some(&from) = region.get(searched) {
+            for &next in self.cfg.successors(from).iter().filter(|&&next| Some(next) != join) {
+                if self.blocks.contains(next) || region.len() > REGION_LIMIT {
+                    return true;
+                }
+                region.extend((!region.contains(&next)).then_some(next));
+            }
+            searched += 1;
+        }
+        false
+    }
+}
+
 impl<'a> Threader<'a> {
-    fn new(module: &'a Module, body: &Body, cfg: &Cfg, dominators: &Dominators) -> Self {
+    fn new(module: &'a Module, body: &Body, cfg: &'a Cfg, dominators: &Dominators) -> Self {
         let (facts, known, repair, spilled) = Default::default();
-        let mut threader = Self { module, headers: loop_headers(cfg), facts, known, repair, spilled };
+        let waits = Waits::of(View::new(module, body), cfg);
+        let mut threader = Self { module, headers: loop_headers(cfg), waits, facts, known, repair, spilled };
         for &block in dominators.preorder() {
             let Some(above) = dominators.idom(block) else { continue };
             let is_decided = dominators.dominates_edge((above, block), block);
@@ -122,7 +161,9 @@ impl<'a> Threader<'a> {
                 target.filter(|&target| has_one_edge && ends_in_branch(body, source) && !self.headers.contains(target));
             shortcuts.extend(target.map(|target| (source, facts, target)));
         }
-        shortcuts.first()?;
+        if shortcuts.is_empty() || self.waits.as_ref().is_some_and(|waits| waits.depend_on(block)) {
+            return None;
+        }
         self.spill_values(body, block)?;
         for (source, facts, target) in shortcuts {
             let copy = self.thread(body, source, block, target);
