@@ -71,7 +71,7 @@ const COMPARISONS: &[Comparison] = &[
         label: "libclc as bitcode",
         ours: "sinter opt --threads 1 out.amdgcn.bc -o out.bc",
         theirs: "opt-22 out.amdgcn.bc -o out.bc",
-        targets: &[(Figure::Cpu, 8.0)],
+        targets: &[(Figure::Cpu, 5.0)],
     },
     Comparison {
         label: "Fusing four kernels",
