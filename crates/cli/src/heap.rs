@@ -6,7 +6,8 @@
 #![allow(unsafe_code, reason = "no safe interface reaches the heap's pages")]
 
 /// The address space that is set aside. Only what is touched becomes memory, and beyond it the heap grows as usual.
-const RESERVED: usize = 256 << 20;
+/// More would lose time in a virtual machine that has to fetch idle huge pages back from its host.
+const RESERVED: usize = 32 << 20;
 /// The start keeps its small pages, so that a small input does not pay for clearing a huge one.
 const SMALL_PAGES: usize = 1 << 20;
 /// A multiple of every size of small page.
