@@ -69,6 +69,20 @@ impl Solver {
         case.decide(&mut { self.budget })
     }
 
+    /// For each of `exprs`, true only if it is 0 at every point of `set`.
+    ///
+    /// This finds what follows from equalities and from the digits of addresses, for all of them at once and for less
+    /// than one question costs. Where it gives false, [`Solver::implies`] may still succeed.
+    pub fn plainly_zero(&self, set: &IntegerSet, exprs: &[AffineExpr]) -> Vec<bool> {
+        let mut case = Case::default();
+        case.assume(set);
+        let rows: Vec<SparseRow> = exprs.iter().map(|expr| case.row(expr)).collect();
+        // Leaving the unions out only adds points.
+        let found =
+            case.system(&rows).ok_or(Verdict::Unknown).and_then(|system| system.vanishing(&mut { self.budget }));
+        found.unwrap_or_else(|verdict| vec![verdict == Verdict::Empty; exprs.len()])
+    }
+
     /// True only if every point of `premise` is surely in `conclusion`.
     pub fn implies(&self, premise: &IntegerSet, conclusion: &IntegerSet) -> bool {
         let follows = |part: &IntegerSet| premise.plainly_implies(part) || self.is_empty(&(premise & &!part));
@@ -101,12 +115,27 @@ struct SparseRow {
     entries: Vec<(usize, i128)>,
 }
 
+impl SparseRow {
+    fn is_modest(&self) -> bool {
+        let mut numbers = self.entries.iter().map(|&(_, coefficient)| coefficient).chain([self.constant]);
+        numbers.all(|number| number.unsigned_abs() < 1 << 116)
+    }
+}
+
 /// What a column of the system stands for.
 #[derive(Debug, Clone)]
 enum Column {
     Atom(Atom),
-    /// A quotient serves its remainder too.
     Quotient(AffineExpr, i128),
+    /// With a column of its own, the remainder takes the place of a variable that is divided, so that an address which
+    /// uses both parts still shows them as separate digits.
+    Remainder,
+}
+
+/// The columns of a division's results.
+struct Division {
+    quotient: usize,
+    remainder: usize,
 }
 
 /// Constraints that all hold, and unions of which no side has been chosen yet.
@@ -116,7 +145,6 @@ struct Case {
     zero: Vec<SparseRow>,
     non_negative: Vec<SparseRow>,
     unions: Vec<Vec<IntegerSet>>,
-    overflowed: bool,
 }
 
 impl Case {
@@ -138,62 +166,42 @@ impl Case {
     fn row(&mut self, expr: &AffineExpr) -> SparseRow {
         let mut row = SparseRow { constant: expr.offset(), entries: Vec::with_capacity(expr.terms().len()) };
         for term in expr.terms() {
-            match term.atom.as_operation() {
-                Some(Operation::Div(number, divisor)) => {
-                    row.entries.push((self.quotient(number, *divisor), term.coefficient));
-                }
-                Some(Operation::Mod(number, divisor)) => {
-                    let quotient = self.quotient(number, *divisor);
-                    let remainder = self.remainder(number, *divisor, quotient);
-                    self.add_multiple(&mut row, term.coefficient, &remainder);
-                }
-                _ => row.entries.push((self.column(&term.atom), term.coefficient)),
-            }
+            let column = match term.atom.as_operation() {
+                Some(Operation::Div(number, divisor)) => self.division(number, *divisor).quotient,
+                Some(Operation::Mod(number, divisor)) => self.division(number, *divisor).remainder,
+                _ => self.column(&term.atom),
+            };
+            row.entries.push((column, term.coefficient));
         }
         row
     }
 
-    fn add_multiple(&mut self, row: &mut SparseRow, factor: i128, other: &SparseRow) {
-        let mut scaled = |number: i128| {
-            let product = number.checked_mul(factor).filter(|product| product.unsigned_abs() < 1 << 116);
-            self.overflowed |= product.is_none();
-            product.unwrap_or(0)
-        };
-        row.constant += scaled(other.constant);
-        row.entries.extend(other.entries.iter().map(|&(column, coefficient)| (column, scaled(coefficient))));
+    fn add_column(&mut self, meaning: Column, bounds: Interval) -> usize {
+        let column = self.columns.len();
+        self.columns.push(meaning);
+        self.non_negative.push(SparseRow { constant: bounds.most, entries: vec![(column, -1)] });
+        self.non_negative.push(SparseRow { constant: bounds.least.saturating_neg(), entries: vec![(column, 1)] });
+        column
     }
 
-    fn remainder(&mut self, number: &AffineExpr, divisor: i128, quotient: usize) -> SparseRow {
-        let mut row = self.row(number);
-        row.entries.push((quotient, -divisor));
-        row
-    }
-
-    fn bound(&mut self, row: SparseRow, bounds: Interval) {
-        let mut room = SparseRow { constant: bounds.most, entries: Vec::new() };
-        self.add_multiple(&mut room, -1, &row);
-        self.non_negative.extend([room, SparseRow { constant: row.constant - bounds.least, ..row }]);
-    }
-
-    fn quotient(&mut self, number: &AffineExpr, divisor: i128) -> usize {
+    fn division(&mut self, number: &AffineExpr, divisor: i128) -> Division {
         let is_it = |column: &Column| matches!(column, Column::Quotient(own, by) if *by == divisor && own == number);
-        self.columns.iter().position(is_it).unwrap_or_else(|| {
-            let column = self.columns.len();
-            self.columns.push(Column::Quotient(number.clone(), divisor));
-            let remainder = self.remainder(number, divisor, column);
-            self.bound(remainder, Interval::new(0, divisor - 1));
-            self.bound(SparseRow { constant: 0, entries: vec![(column, 1)] }, number.bounds().floor_div(divisor));
-            column
-        })
+        if let Some(quotient) = self.columns.iter().position(is_it) {
+            return Division { quotient, remainder: quotient + 1 };
+        }
+        let mut row = self.row(number);
+        let quotient = self.add_column(Column::Quotient(number.clone(), divisor), number.bounds().floor_div(divisor));
+        let remainder = self.add_column(Column::Remainder, Interval::new(0, divisor - 1));
+        row.entries.extend([(quotient, -divisor), (remainder, -1)]);
+        self.zero.push(row);
+        Division { quotient, remainder }
     }
 
     fn column(&mut self, atom: &Atom) -> usize {
         if let Some(known) = self.columns.iter().position(|column| matches!(column, Column::Atom(own) if own == atom)) {
             return known;
         }
-        let column = self.columns.len();
-        self.columns.push(Column::Atom(atom.clone()));
-        self.bound(SparseRow { constant: 0, entries: vec![(column, 1)] }, atom.bounds());
+        let column = self.add_column(Column::Atom(atom.clone()), atom.bounds());
         let value = || AffineExpr::from(atom.clone());
         let at_most = |left: &AffineExpr, right: &AffineExpr| IntegerSet::compare(right - left);
         let definition = match atom.as_operation() {
@@ -216,7 +224,11 @@ impl Case {
         column
     }
 
-    fn system(&self) -> System {
+    /// Gives `None` if a number is too large to work with.
+    fn system(&self, watched: &[SparseRow]) -> Option<System> {
+        if !self.zero.iter().chain(&self.non_negative).chain(watched).all(SparseRow::is_modest) {
+            return None;
+        }
         let mut system = System::new(self.columns.len());
         for row in &self.zero {
             system.add_zero(row.constant, &row.entries);
@@ -224,17 +236,18 @@ impl Case {
         for row in &self.non_negative {
             system.add_non_negative(row.constant, &row.entries);
         }
-        system
+        for row in watched {
+            system.watch(row.constant, &row.entries);
+        }
+        Some(system)
     }
 
     /// The last union is split first, since callers put what they ask about after what they know.
     fn decide(mut self, budget: &mut usize) -> Verdict {
-        if self.overflowed {
-            return Verdict::Unknown;
-        }
         // Two options, as of `x != y`, are hardly more work than what they have in common.
         let is_last_pair = matches!(&self.unions[..], [options] if options.len() == 2);
-        let relaxed = if is_last_pair { Verdict::Inhabited } else { self.system().decide(budget) };
+        let mut relax = || self.system(&[]).map_or(Verdict::Unknown, |system| system.decide(budget));
+        let relaxed = if is_last_pair { Verdict::Inhabited } else { relax() };
         let Some(options) = self.unions.pop().filter(|_| relaxed == Verdict::Inhabited) else { return relaxed };
         for option in options {
             let mut case = self.clone();

@@ -214,3 +214,34 @@ fn digits_go_back_together_and_print() {
     assert_eq!(AffineExpr::linearize(digits.into_iter().zip([4, 5, 50])), index);
     assert_eq!(IntegerSet::in_range(&(index * 2 - 6), 100).to_string(), "v0 >= 3 && v0 < 53");
 }
+
+/// The bytes of two guarded accesses to rows of `pitch` bytes, by lanes in groups of 2 and of 3.
+#[test]
+fn the_digits_of_guarded_addresses_are_read_rightly() {
+    const EXTENTS: [i128; 6] = [2, 4, 3, 3, 3, 3];
+    let var = |id: usize| AffineExpr::from(Var::new(id as u32, EXTENTS[id]));
+    let (found, empty) = (Cell::new(0), Cell::new(0));
+    let sides = || (1_i128..4, 1_i128..10);
+    check((sides(), sides(), 4_i128..20, -20_i128..20, 1_i128..4), |(first, second, pitch, shift, size)| {
+        let (left, right) = (var(0) + var(1) * 2, var(3) + var(4) * 3);
+        let distance = &left * first.0 - &right * second.0 + (var(2) - var(5)) * pitch + shift;
+        let guards = IntegerSet::in_range(&left, first.1) & IntegerSet::in_range(&right, second.1);
+        let (set, solver) = (guards & IntegerSet::in_range(&distance, size), Solver::default());
+        let exprs: Vec<AffineExpr> =
+            (-2..=2).flat_map(|step| [var(2) - var(5) + step, &left - &right + step]).collect();
+        let zeros = solver.plainly_zero(&set, &exprs);
+
+        let mut is_empty = true;
+        for number in 0..EXTENTS.iter().product() {
+            let point = |var: Var| number / EXTENTS[..var.id() as usize].iter().product::<i128>() % var.extent();
+            if set.contains(&point) {
+                is_empty = false;
+                assert!(exprs.iter().zip(&zeros).all(|(expr, &zero)| !zero || expr.evaluate(&point) == 0), "{set}");
+            }
+        }
+        assert_eq!(solver.is_empty(&set), is_empty, "{set}");
+        found.set(found.get() + u32::from(!is_empty && zeros.contains(&true)));
+        empty.set(empty.get() + u32::from(is_empty));
+    });
+    assert!(found.get() > 100 && empty.get() > 20, "{found:?} with a digit, {empty:?} empty");
+}

@@ -98,23 +98,25 @@ impl Prover<'_> {
             return None;
         }
         let [space, other_space] = placed.map(|placed| self.space(placed));
-        let mut agree_on = |vars: &[Var]| {
-            vars.iter().rev().all(|&var| {
-                let agree = self.solver.implies(&meeting, &IntegerSet::equal(&var.into(), &other(var)));
-                // Each that is known to be equal makes the next question smaller.
-                meeting = meeting.substitute(&|own| (other(var) == own.into()).then(|| var.into()));
-                agree
-            })
-        };
-        Some(if !agree_on(&space.group) {
-            Distance::Launch
-        } else if !agree_on(&space.local) {
-            Distance::Group
-        } else if space.counters != other_space.counters || !agree_on(&space.counters) {
-            Distance::Item
-        } else {
-            Distance::Iteration
-        })
+        let counters: &[Var] = if space.counters == other_space.counters { &space.counters } else { &[] };
+        // The two ends are as far apart as the first of these ids in which they may differ.
+        let levels =
+            [(&space.group[..], Distance::Launch), (&space.local, Distance::Group), (counters, Distance::Item)];
+        let ids = || levels.iter().flat_map(|&(vars, distance)| vars.iter().rev().map(move |&var| (var, distance)));
+        let differences: Vec<AffineExpr> = ids().map(|(var, _)| AffineExpr::from(var) - other(var)).collect();
+        let mut equal = Vec::new();
+        for ((var, distance), is_plain) in ids().zip(self.solver.plainly_zero(&meeting, &differences)) {
+            if !is_plain {
+                // Each that is known to be equal makes the question smaller.
+                let partner = |own: Var| equal.iter().find(|&&var| other(var) == own.into()).map(|&var| var.into());
+                meeting = meeting.substitute(&partner);
+                if !self.solver.implies(&meeting, &IntegerSet::equal(&var.into(), &other(var))) {
+                    return Some(distance);
+                }
+            }
+            equal.push(var);
+        }
+        Some(if space.counters == other_space.counters { Distance::Iteration } else { Distance::Item })
     }
 
     /// The farthest conflict on each object between two members, of which `earlier` runs first.

@@ -4,10 +4,12 @@
 //! `l + 64*d = m` with `0 <= l, m <= 63` and `d >= 1`. The equality removes `m`, which leaves `l + 64*d <= 63`.
 //! Projecting `l` out against `l >= 0` gives `64*d <= 63`, which rounds to `d <= 0` and contradicts `d >= 1`.
 
-use std::cell::OnceCell;
+mod digits;
+
 use std::cmp::Ordering;
 
-use crate::interval::{Interval, gcd};
+use self::digits::{Band, Digit, Digits, FEW_VALUES};
+use crate::interval::gcd;
 
 /// What is known of the solutions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,6 +26,8 @@ pub(crate) struct System {
     width: usize,
     zero: Vec<i128>,
     non_negative: Vec<i128>,
+    /// Rows that constrain nothing, but follow each change of variables.
+    watched: Vec<i128>,
     /// Right after tightening, where each row starts that is followed by its opposite.
     banded: Vec<usize>,
 }
@@ -38,39 +42,17 @@ struct Projection {
     is_exact: bool,
 }
 
-/// The points at which a row is from 0 to `slack`.
-#[derive(Clone, Copy)]
-struct Band<'a> {
-    row: &'a [i128],
-    slack: i128,
-}
-
-/// A row that follows from a band, and the most that it can be. If that is negative, the band is empty.
-#[derive(Clone)]
-struct Digit {
-    row: Vec<i128>,
-    slack: i128,
-}
-
-impl Digit {
-    /// The equality that a digit without slack is.
-    fn exactly(self) -> Step<Vec<i128>> {
-        if self.slack < 0 { Err(Verdict::Empty) } else { Ok(self.row) }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Bounds {
-    least: Option<i128>,
-    most: Option<i128>,
-}
-
 const MANY_ROWS: usize = 48;
-const FEW_VALUES: i128 = 16;
 
 impl System {
     pub(crate) fn new(variables: usize) -> Self {
-        Self { width: variables + 1, zero: Vec::new(), non_negative: Vec::new(), banded: Vec::new() }
+        Self {
+            width: variables + 1,
+            zero: Vec::new(),
+            non_negative: Vec::new(),
+            watched: Vec::new(),
+            banded: Vec::new(),
+        }
     }
 
     pub(crate) fn add_zero(&mut self, constant: i128, entries: &[(usize, i128)]) {
@@ -81,6 +63,16 @@ impl System {
         push_row(&mut self.non_negative, self.width, constant, entries);
     }
 
+    pub(crate) fn watch(&mut self, constant: i128, entries: &[(usize, i128)]) {
+        push_row(&mut self.watched, self.width, constant, entries);
+    }
+
+    /// For each watched row, whether the equalities that can be found without a projection make it 0.
+    pub(crate) fn vanishing(mut self, budget: &mut usize) -> Step<Vec<bool>> {
+        self.remove_equalities(budget)?;
+        Ok(self.watched.chunks_exact(self.width).map(|row| row.iter().all(|&number| number == 0)).collect())
+    }
+
     pub(crate) fn decide(self, budget: &mut usize) -> Verdict {
         self.reduce(budget).unwrap_or_else(|verdict| verdict)
     }
@@ -89,16 +81,16 @@ impl System {
         self.non_negative.chunks_exact(self.width)
     }
 
-    fn reduce(mut self, budget: &mut usize) -> Step<Verdict> {
+    /// Substitutes equalities until neither opposite rows nor digits give another. Returns the narrowest digit.
+    fn remove_equalities(&mut self, budget: &mut usize) -> Step<Option<Digit>> {
         loop {
             spend(budget, 1 + self.rows().len())?;
             while !self.zero.is_empty() {
                 let row = self.zero.split_off(self.zero.len() - self.width);
-                if let Some(digit) =
-                    self.leading_digit(Band { row: &row, slack: 0 }, &OnceCell::new()).filter(|digit| digit.slack <= 0)
-                {
+                let digit = self.digits().leading(Band { row: &row, slack: 0 });
+                if let Some(digit) = digit.filter(|digit| digit.slack <= 0) {
                     self.zero.extend(row);
-                    self.substitute(digit.exactly()?)?;
+                    self.substitute(equality(digit)?)?;
                 } else {
                     self.substitute(row)?;
                 }
@@ -108,13 +100,17 @@ impl System {
             if !self.zero.is_empty() {
                 continue;
             }
-            let bounds = OnceCell::new();
-            let digit =
-                self.bands().filter_map(|band| self.leading_digit(band, &bounds)).min_by_key(|digit| digit.slack);
-            if let Some(digit) = digit.as_ref().filter(|digit| digit.slack <= 0) {
-                self.zero = digit.clone().exactly()?;
-                continue;
+            let digits = self.digits();
+            match self.bands().filter_map(|band| digits.leading(band)).min_by_key(|digit| digit.slack) {
+                Some(digit) if digit.slack <= 0 => self.zero = equality(digit)?,
+                digit => return Ok(digit),
             }
+        }
+    }
+
+    fn reduce(mut self, budget: &mut usize) -> Step<Verdict> {
+        loop {
+            let digit = self.remove_equalities(budget)?;
             let Some(Projection { column, is_exact }) = self.easiest_projection() else {
                 return Ok(Verdict::Inhabited);
             };
@@ -176,64 +172,12 @@ impl System {
         })
     }
 
+    fn digits(&self) -> Digits<'_> {
+        Digits::new(&self.non_negative, self.width)
+    }
+
     fn narrowest_band(&self) -> Option<Band<'_>> {
         self.bands().min_by_key(|band| band.slack)
-    }
-
-    /// For each column, the bounds that rows of that variable alone give it.
-    fn bounds(&self) -> Vec<Bounds> {
-        let mut bounds = vec![Bounds::default(); self.width];
-        for row in self.rows() {
-            let mut columns = (1..self.width).filter(|&column| row[column] != 0);
-            let Some(column) = columns.next().filter(|&first| row[first].abs() == 1 && columns.next().is_none()) else {
-                continue;
-            };
-            let Bounds { least, most } = &mut bounds[column];
-            if row[column] > 0 {
-                *least = (*least).max(Some(-row[0]));
-            } else {
-                *most = Some(most.map_or(row[0], |most| most.min(row[0])));
-            }
-        }
-        bounds
-    }
-
-    /// The terms of `band` with the largest coefficients, if the others can move their sum by only a few steps.
-    ///
-    /// Addresses are numbers in a mixed radix, and are equal only if each digit is. In `640*y + 3*x = 640*v + 16*u`
-    /// with `3*x` and `16*u` below 640, the digit is `y - v`, and it can only be 0. Finding that first is far cheaper
-    /// than finding it by projection.
-    fn leading_digit(&self, band: Band<'_>, bounds: &OnceCell<Vec<Bounds>>) -> Option<Digit> {
-        let row = band.row;
-        // Without a step of more than 1 there is only one digit.
-        row[1..].iter().find(|number| number.abs() > 1)?;
-        let mut columns: Vec<usize> = (1..self.width).filter(|&column| row[column] != 0).collect();
-        columns.sort_unstable_by_key(|&column| row[column].abs());
-        // The sum of the large terms lies in this interval, less the small terms.
-        let (mut room, mut best) = (Interval::new(-row[0], band.slack - row[0]), None::<(i128, i128, i128, &[usize])>);
-        for (count, &column) in columns.iter().enumerate().take(columns.len().saturating_sub(1)) {
-            let large = &columns[count + 1..];
-            if row[large[large.len() - 1]].abs() == row[column].abs() {
-                break;
-            }
-            let Bounds { least: Some(least), most: Some(most) } = bounds.get_or_init(|| self.bounds())[column] else {
-                break;
-            };
-            room = room.plus_multiple(-row[column], Interval::new(least, most));
-            let unit = large.iter().fold(0, |unit, &column| gcd(unit, row[column]));
-            if unit > row[column].abs() && room.magnitude() < 1 << 120 {
-                let least = -(-room.least).div_euclid(unit);
-                let slack = room.most.div_euclid(unit) - least;
-                if best.is_none_or(|(known, ..)| slack <= known) {
-                    best = Some((slack, least, unit, large));
-                }
-            }
-        }
-        let (slack, least, unit, large) = best?;
-        let mut digit = vec![0; self.width];
-        large.iter().for_each(|&column| digit[column] = row[column] / unit);
-        digit[0] = -least;
-        Some(Digit { row: digit, slack })
     }
 
     /// Removes a variable by means of `row = 0`. Changes of variable shrink its coefficients, as in Euclid's
@@ -249,7 +193,8 @@ impl System {
         while let Some(pivot) = smallest(&row) {
             let mut change: Vec<i128> = row.iter().map(|number| number / row[pivot]).collect();
             change[pivot] = (row[pivot].abs() == 1).into();
-            let others = self.zero.chunks_exact_mut(self.width).chain(self.non_negative.chunks_exact_mut(self.width));
+            let lists = [&mut self.zero, &mut self.non_negative, &mut self.watched];
+            let others = lists.into_iter().flat_map(|rows| rows.chunks_exact_mut(self.width));
             for other in others.chain([&mut row[..]]).filter(|other| other[pivot] != 0) {
                 let factor = -other[pivot];
                 for (entry, &step) in other.iter_mut().zip(&change).filter(|(_, step)| **step != 0) {
@@ -262,12 +207,15 @@ impl System {
 
     /// Each step removes a variable, and the later steps need not carry its zeros along. There must be no equality.
     fn drop_unused_columns(&mut self) {
+        let rows = || self.rows().chain(self.watched.chunks_exact(self.width));
         let is_used: Vec<bool> =
-            (0..self.width).map(|column| column == 0 || self.rows().any(|row| row[column] != 0)).collect();
+            (0..self.width).map(|column| column == 0 || rows().any(|row| row[column] != 0)).collect();
         let width = is_used.iter().filter(|&&is_used| is_used).count();
         if 4 * width <= 3 * self.width {
-            let mut columns = is_used.iter().cycle();
-            self.non_negative.retain(|_| columns.next() == Some(&true));
+            for rows in [&mut self.non_negative, &mut self.watched] {
+                let mut columns = is_used.iter().cycle();
+                rows.retain(|_| columns.next() == Some(&true));
+            }
             self.width = width;
         }
     }
@@ -344,8 +292,13 @@ impl System {
                 }
             }
         }
-        Ok(Self { width: self.width, zero: Vec::new(), non_negative: rows, banded: Vec::new() })
+        Ok(Self { width: self.width, zero: Vec::new(), non_negative: rows, watched: Vec::new(), banded: Vec::new() })
     }
+}
+
+/// The row that a digit without slack sets to 0.
+fn equality(digit: Digit) -> Step<Vec<i128>> {
+    if digit.slack < 0 { Err(Verdict::Empty) } else { Ok(digit.row) }
 }
 
 fn push_row(rows: &mut Vec<i128>, width: usize, constant: i128, entries: &[(usize, i128)]) {
