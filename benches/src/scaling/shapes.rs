@@ -58,6 +58,7 @@ pub const SHAPES: &[Shape] = &[
     functions("reflecting-functions", |size| reflections(size, 1)),
     functions("copying-functions", |size| repeat(size, &neighbouring_copies(2).replace("@f", "@f{i}"))),
     body("one-block", one_block),
+    body("arithmetic-chain", arithmetic_chain),
     body("neighbouring-copies", |size| neighbouring_copies(2 * size)),
     body("block-chain", block_chain),
     body("diamonds", diamonds),
@@ -102,6 +103,15 @@ fn one_block(size: usize) -> String {
         %v{j} = add i32 %scaled{i}, %three{i}
         store i32 %v{j}, ptr %at{i}";
     function(&[&repeat(size, part), &format!("ret i32 %v{size}")])
+}
+
+fn arithmetic_chain(size: usize) -> String {
+    let part = "%sum{i} = add i32 %v{i}, 12345
+        %scaled{i} = mul i32 %sum{i}, 77
+        %high{i} = lshr i32 %scaled{i}, 13
+        %mixed{i} = xor i32 %scaled{i}, %high{i}
+        %v{j} = sub i32 %mixed{i}, %v{i}";
+    function(&[&repeat(2 * size, part), &format!("ret i32 %v{}", 2 * size)])
 }
 
 fn block_chain(size: usize) -> String {

@@ -9,7 +9,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use sinter_gpu::nvvm;
 use sinter_ir::{Dialect, Feature, Module, VerifyErrors};
-use sinter_parser::{Options, ParseError, ReadError};
+use sinter_parser::{Options, ParseError, ReadError, Verified};
 
 use crate::failure::{Failure, say};
 use crate::format::has_extension;
@@ -42,13 +42,38 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     match fill() {
         Ok(len) if len <= limit => Ok(bytes),
         Ok(_) => Err(Failure::error(format!("{} is larger than the limit of 2 GiB", name(path)))),
-        Err(error) => Err(Failure::error(format!("cannot read {}: {error}", name(path)))),
+        Err(error) => Err(cannot_read(path, error)),
     }
 }
 
 /// Reads a module and verifies it.
 pub(crate) fn load_module(path: &Path, options: &Options, spec: &Specialization) -> Result<Module, Failure> {
-    load_whole(path, &read(path)?, options, spec)
+    match open_text(path) {
+        Some(file) => load_text(path, file, options, spec),
+        None => load_whole(path, &read(path)?, options, spec),
+    }
+}
+
+fn load_text(path: &Path, file: File, options: &Options, spec: &Specialization) -> Result<Module, Failure> {
+    let verified = sinter_parser::read_verified(file, options).map_err(|error| cannot_read(path, error))?;
+    // Only an error shows a piece of the text.
+    let text = if verified.is_ok() { Vec::new() } else { read(path)? };
+    let mut module = from_text(path, &text, verified)?;
+    spec.apply(&mut module)?;
+    Ok(module)
+}
+
+/// The file at `path`, if it holds text and can be read more than once, as a pipe cannot.
+fn open_text(path: &Path) -> Option<File> {
+    let (mut file, mut magic) = ((path != "-" && path.is_file()).then(|| File::open(path))?.ok()?, [0; 4]);
+    file.read_exact(&mut magic).ok()?;
+    let len = file.metadata().ok()?.len();
+    let is_text = !is_spirv(path, &magic) && !is_bitcode(path, &magic);
+    (is_text && (1..=sinter_parser::MAX_INPUT as u64).contains(&len)).then_some(file)
+}
+
+fn cannot_read(path: &Path, error: std::io::Error) -> Failure {
+    Failure::error(format!("cannot read {}: {error}", name(path)))
 }
 
 /// Reads a module that is to be linked into `program`, and verifies it. With `only_needed`, bitcode is decoded only as
@@ -61,15 +86,24 @@ pub(crate) fn load_library(
     only_needed: bool,
     spec: &Specialization,
 ) -> Result<Module, Failure> {
-    let text = read(path)?;
-    if !only_needed || !is_bitcode(path, &text) || !spec.is_empty() {
-        let library = load_whole(path, &text, &Options::default(), spec)?;
-        if library.triple == nvvm::LIBDEVICE_TRIPLE {
-            nvvm::call_libdevice(program);
+    let library = match open_text(path) {
+        Some(file) => load_text(path, file, &Options::default(), spec)?,
+        None => {
+            let bytes = read(path)?;
+            if only_needed && is_bitcode(path, &bytes) && spec.is_empty() {
+                return load_needed(path, &bytes, program);
+            }
+            load_whole(path, &bytes, &Options::default(), spec)?
         }
-        return Ok(library);
+    };
+    if library.triple == nvvm::LIBDEVICE_TRIPLE {
+        nvvm::call_libdevice(program);
     }
-    let library = from_bitcode(path, sinter_bitcode::Lazy::open(&text))?;
+    Ok(library)
+}
+
+fn load_needed(path: &Path, bitcode: &[u8], program: &mut Module) -> Result<Module, Failure> {
+    let library = from_bitcode(path, sinter_bitcode::Lazy::open(bitcode))?;
     if library.triple() == nvvm::LIBDEVICE_TRIPLE {
         nvvm::call_libdevice(program);
     }
@@ -83,7 +117,7 @@ fn load_whole(path: &Path, text: &[u8], options: &Options, spec: &Specialization
         let module = verified(path, from_bitcode(path, sinter_bitcode::read(text))?)?;
         if options.opaque_pointers { with_opaque_pointers(path, module)? } else { module }
     } else {
-        parse_verified(path, text, options)?
+        from_text(path, text, sinter_parser::parse_verified(text, options))?
     };
     spec.apply(&mut module)?;
     Ok(module)
@@ -97,8 +131,8 @@ fn with_opaque_pointers(path: &Path, module: Module) -> Result<Module, Failure> 
     module.converted_to(dialect).map_err(|error| Failure::error(format!("{}: {error}", name(path))))
 }
 
-fn parse_verified(path: &Path, text: &[u8], options: &Options) -> Result<Module, Failure> {
-    let verified = sinter_parser::parse_verified(text, options).map_err(|error| match error {
+fn from_text(path: &Path, text: &[u8], read: Result<Verified, ReadError>) -> Result<Module, Failure> {
+    let verified = read.map_err(|error| match error {
         ReadError::Parse(error) => parse_failure(path, text, &error),
         ReadError::Invalid(errors) => invalid(path, &errors),
         other => Failure::error(format!("{}: {other}", name(path))),

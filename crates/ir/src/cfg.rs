@@ -62,6 +62,8 @@ impl Cfg {
     pub(crate) fn recompute(&mut self, body: &Body) {
         self.blocks.clear();
         self.edges.clear();
+        self.blocks.reserve(body.block_bound());
+        self.edges.reserve(2 * body.block_bound());
         for block in body.blocks() {
             self.blocks.push(block);
             self.edges.extend(body.successors(block).map(|successor| (block, successor)));
@@ -73,6 +75,7 @@ impl Cfg {
 
     fn search(&mut self, block_bound: usize) {
         self.reverse_postorder.clear();
+        self.reverse_postorder.reserve(self.blocks.len());
         self.reachable.clear();
         self.reachable.resize(block_bound, false);
         let Some(&entry) = self.blocks.first() else { return };

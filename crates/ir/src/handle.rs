@@ -112,7 +112,8 @@ impl<H: Handle, T: Clone> SideTable<H, T> {
 
     #[cold]
     fn grow_to(&mut self, index: usize) {
-        self.items.resize((index + 1).max(self.items.len() * 2), self.default.clone());
+        const LEAST: usize = 16;
+        self.items.resize((2 * index).max(LEAST), self.default.clone());
     }
 }
 

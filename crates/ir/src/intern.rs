@@ -33,20 +33,30 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 #[inline]
-fn hash_of(key: impl Hash) -> u32 {
+pub(crate) fn hash_of(key: impl Hash) -> u32 {
     let hash = FxBuildHasher.hash_one(key);
     (hash ^ (hash >> 32)) as u32
 }
 
-/// The table takes its bucket from the low bits and its tag from the high ones.
+/// A hash under which `%sum10` to `%sum19` lie side by side in a table. Compilers number their names, and in a table
+/// that has outgrown the processor's caches, this lets ten of them share one miss.
 #[inline]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+pub fn hash_name(name: &[u8]) -> u32 {
+    match name {
+        [stem @ .., digit @ b'0'..=b'9'] => hash_of(stem).wrapping_add((*digit).into()),
+        _ => hash_of(name),
+    }
+}
+
+/// What a table needs of a hash: it takes its bucket from the low bits, and its tag from the high ones.
+#[inline]
+pub fn spread(hash: u32) -> u64 {
+    u64::from(hash.wrapping_mul(0x9E37_79B9)) << 32 | u64::from(hash)
 }
 
 #[inline]
 fn shard_of(hash: u32) -> usize {
-    (hash >> 24) as usize % SHARDS
+    (hash >> (u32::BITS - SHARDS.ilog2())) as usize
 }
 
 impl<T> Interner<T> {
@@ -68,8 +78,7 @@ impl<T> Interner<T> {
         self.items.settle();
     }
 
-    pub(crate) fn find(&self, key: impl Hash, is_equal: impl Fn(&T) -> bool) -> Option<usize> {
-        let hash = hash_of(key);
+    pub(crate) fn find(&self, hash: u32, is_equal: impl Fn(&T) -> bool) -> Option<usize> {
         let index = lock(&self.shards[shard_of(hash)].0);
         let found = index.find(spread(hash), |entry| entry.hash == hash && is_equal(self.get(entry.position as usize)));
         found.map(|entry| entry.position as usize)
@@ -83,7 +92,18 @@ impl<T> Interner<T> {
         is_equal: impl Fn(&T, &K) -> bool,
         make: impl FnOnce(K) -> T,
     ) -> usize {
-        let hash = hash_of(&key);
+        self.intern_hashed(hash_of(&key), key, is_equal, make)
+    }
+
+    /// As [`Self::intern`], for a table whose owner does all the hashing.
+    #[inline]
+    pub(crate) fn intern_hashed<K>(
+        &self,
+        hash: u32,
+        key: K,
+        is_equal: impl Fn(&T, &K) -> bool,
+        make: impl FnOnce(K) -> T,
+    ) -> usize {
         let mut index = lock(&self.shards[shard_of(hash)].0);
         let matches = |entry: &Entry| entry.hash == hash && is_equal(self.get(entry.position as usize), &key);
         if let Some(entry) = index.find(spread(hash), matches) {

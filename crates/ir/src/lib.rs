@@ -99,9 +99,11 @@ pub use handle::{
     SideTable, Type,
 };
 pub use int::{Int, MAX_INT_WIDTH};
+#[doc(hidden)]
+pub use intern::{hash_name, spread};
 pub use intrinsic::Intrinsic;
 pub use link::{LinkError, LinkOptions, LinkWarning, Linked};
-pub use metadata::{Attachment, Location, NodeData, NodeKind};
+pub use metadata::{Attachment, Location, NodeData, NodeKind, NodeOperands};
 pub use module::{AsmBlock, GepStep, Module, TypeLayout};
 pub use op::{
     Access, BinaryOp, Bundle, Call, CastOp, DebugKind, DebugOp, Flags, FloatPredicate, IntPredicate, Op, Ordering,

@@ -2,12 +2,17 @@
 
 use std::hash::{Hash, Hasher};
 
+use smallvec::SmallVec;
+
 use crate::di;
 use crate::handle::{Attachments, Name, Node};
 use crate::value::Metadata;
 
 /// What a node is: a plain tuple, or a specialised debug-info node.
 pub type NodeKind = Option<di::Kind>;
+
+/// The operands of a node; `None` is `null`. Those of a location or a short tuple need no allocation.
+pub type NodeOperands = SmallVec<[Option<Metadata>; 8]>;
 
 /// The contents of a [`Node`].
 ///
@@ -19,8 +24,8 @@ pub struct NodeData {
     pub kind: NodeKind,
     /// Whether it has an identity apart from its contents.
     pub distinct: bool,
-    /// Its operands; `None` is `null`.
-    pub operands: Box<[Option<Metadata>]>,
+    /// Its operands.
+    pub operands: NodeOperands,
 }
 
 impl Hash for NodeData {

@@ -161,3 +161,26 @@ fn long_chains_and_wide_phis_need_no_deep_stack() {
     let messages: Vec<String> = findings(&parse(&text)).into_iter().map(|finding| finding.message).collect();
     assert_eq!(messages, ["`%v1` is not defined on every path to this use"]);
 }
+
+#[test]
+fn debug_info_that_has_passed_is_checked_again_after_a_change() {
+    let mut module = parse(
+        "define void @f() !dbg !3 { ret void }
+        !llvm.dbg.cu = !{!0}
+        !llvm.module.flags = !{!2}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+        !1 = !DIFile(filename: \"f.c\", directory: \"\")
+        !2 = !{i32 2, !\"Debug Info Version\", i32 3}
+        !3 = distinct !DISubprogram(file: !1, spFlags: DISPFlagDefinition, unit: !0)",
+    );
+    assert_eq!(module.verify_or_strip_debug_info(), Ok(None));
+
+    let mut unlisted = module.clone();
+    unlisted.remove_named_metadata("llvm.dbg.cu");
+    assert!(matches!(findings(&unlisted)[..], [Finding { fault: Fault::UnlistedCompileUnit { .. }, .. }]));
+
+    let subprogram = module.subprogram(module.find_function("f").unwrap()).unwrap();
+    let (file, empty) = (module.node(subprogram).node_field("file").unwrap(), module.tuple::<sinter_ir::Node>([]));
+    module.set_node(file, module.node(empty).clone());
+    assert!(matches!(findings(&module)[0].fault, Fault::WrongDebugField { field: "file", .. }));
+}

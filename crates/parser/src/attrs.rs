@@ -51,7 +51,7 @@ impl Parser<'_, '_> {
         let spelling = self.since(start);
         Ok(self.caches.attr_sets.get(spelling).copied().unwrap_or_else(|| {
             let set = self.module().attr_set(attrs);
-            *self.caches.attr_sets.entry(spelling).or_insert(set)
+            *self.caches.attr_sets.entry(spelling.into()).or_insert(set)
         }))
     }
 

@@ -1,9 +1,9 @@
 //! A function's body: its blocks, the frame around each instruction, and operands.
 
-use sinter_ir::{Attachment, Block, Body, Feature, InstData, Module, Name, ParamData, Position, Type, Value};
+use sinter_ir::{Attachment, Block, Body, Feature, InstData, Module, Name, Op, ParamData, Position, Type, Value};
 use smallvec::SmallVec;
 
-use crate::cursor::Ident;
+use crate::cursor::{Cursor, Ident};
 use crate::error::{Fault, Parsed};
 use crate::locals::Clash;
 use crate::parser::{Parser, Scope};
@@ -21,8 +21,11 @@ impl<'u, 't> Parser<'u, 't> {
         }
     }
 
-    pub(crate) fn body(&mut self, skipped: &SkippedBody<'t>) -> Parsed<Body> {
+    /// Reads the body whose text is at `text`.
+    pub(crate) fn body(&mut self, skipped: &SkippedBody<'t>, text: Cursor<'t>) -> Parsed<Body> {
         let module = self.shared_module();
+        self.cursor = skipped.start;
+        self.body_place = Some(skipped.start.at);
         self.locals.clear();
         self.locals.body.reset(module.signature(skipped.func).params.iter().map(|&ty| ParamData { ty, name: None }));
         for (param, (written, at)) in self.locals.body.params().zip(&skipped.params) {
@@ -33,7 +36,7 @@ impl<'u, 't> Parser<'u, 't> {
             defined.map_err(|clash| self.clash(*at, clash, Type::VOID))?;
         }
 
-        self.at = skipped.span.start;
+        self.cursor = text;
         self.expect(b'{')?;
         loop {
             self.block()?;
@@ -101,7 +104,9 @@ impl<'u, 't> Parser<'u, 't> {
     #[inline]
     fn statement(&mut self, block: Block) -> Parsed<bool> {
         let at = self.at;
-        let written = if self.peek() == b'%' {
+        let written = if self.eat_next_number() {
+            None
+        } else if self.peek() == b'%' {
             let ident = self.ident()?;
             self.expect(b'=').map(|()| Some(ident))?
         } else {
@@ -111,20 +116,34 @@ impl<'u, 't> Parser<'u, 't> {
             places.push(at);
         }
         self.operands.clear();
-        let mut data = if self.peek() == b'#' { self.debug_record()? } else { self.inst()? };
-        self.note_operation(&data.op, data.flags);
+        let mut data = InstData::new(Op::Unreachable, Type::VOID);
+        if self.peek() == b'#' {
+            data = self.debug_record()?;
+            self.note_operation(&data.op, data.flags);
+        } else {
+            self.familiar_inst(&mut data)?;
+        }
         if self.peek() == b',' {
             self.inst_attachments(&mut data)?;
         }
         if data.ty != Type::VOID {
             let defined = self.locals.define_inst(self.shared_module(), written, block, data, &self.operands);
             defined.map_err(|clash| self.clash(at, clash, data.ty))?;
-        } else if written.is_some() {
+        } else if self.text[at] == b'%' {
             return Err(self.back_at(at).fault_about("names an instruction that has no result"));
         } else {
             self.locals.body.insert(Position::End(block), data, &self.operands);
         }
         Ok(data.op.is_terminator())
+    }
+
+    /// Takes `%7 =`, if 7 is the number that the next result would get anyway.
+    #[inline(always)]
+    fn eat_next_number(&mut self) -> bool {
+        let [b'%', rest @ ..] = self.rest() else { return false };
+        let is_next =
+            |&(number, len): &(u32, usize)| number == self.locals.symbols.next_number && rest[len..].starts_with(b" =");
+        window::short_number(rest).filter(is_next).map(|(_, len)| self.advance(1 + len + " =".len())).is_some()
     }
 
     #[inline(never)]

@@ -41,7 +41,7 @@ impl Parser<'_, '_> {
             _ => Some(self.peek_literal()),
         };
         if let Some(spelling) = spelling
-            && let Some(&constant) = self.caches.constants.get(&(ty, spelling))
+            && let Some(&constant) = self.caches.constants[ty].get(spelling)
         {
             self.advance(spelling.len());
             return Ok(constant);
@@ -57,7 +57,7 @@ impl Parser<'_, '_> {
             return Err(self.wrong_type(start.at, self.module().const_type(constant), ty));
         }
         if self.has_read_just(start, len) {
-            self.caches.constants.insert((ty, &start.rest()[..len]), constant);
+            self.caches.constants[ty].insert(start.rest()[..len].into(), constant);
         }
         Ok(constant)
     }
@@ -240,7 +240,7 @@ impl Parser<'_, '_> {
             Ident::Name(name) => self.module().name(name),
             Ident::Number(number) => self.module().name(format!("\0{number}")),
         };
-        self.findings.block_addresses.push(BlockAddress { func, label, key, at });
+        self.findings.block_addresses.push(BlockAddress { func, label: label.into_owned(), key, at });
         Ok(self.module().intern_const(ty, ConstKind::BlockAddress(func, key)))
     }
 

@@ -39,6 +39,15 @@ pub(crate) enum Ident<'t> {
     Name(Cow<'t, [u8]>),
 }
 
+impl Ident<'_> {
+    pub(crate) fn into_owned(self) -> Ident<'static> {
+        match self {
+            Self::Number(number) => Ident::Number(number),
+            Self::Name(name) => Ident::Name(name.into_owned().into()),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'t> {
     pub(crate) text: &'t [u8],
@@ -93,21 +102,32 @@ impl<'t> Cursor<'t> {
 
     #[inline(never)]
     pub(crate) fn skip_space(&mut self) {
+        *self = self.after_space();
+    }
+
+    #[inline(always)]
+    pub(crate) fn after_space(mut self) -> Self {
         match *self.rest() {
             // These two are how nearly every line ends.
             [b'\n', b' ', b' ', next, ..] if !is(SPACE | COMMENT, next) => self.at += 3,
             [b'\n', b'!', ..] => self.at += 1,
-            _ => self.skip_any_space(),
+            [b',', ..] => {}
+            _ => self.at = self.end_of_space(),
         }
+        self
     }
 
     #[inline(never)]
-    fn skip_any_space(&mut self) {
+    fn end_of_space(mut self) -> usize {
         loop {
+            // LLVM pads the comment on a label to column 50.
+            while self.rest().starts_with(&[b' '; 8]) {
+                self.at += 8;
+            }
             self.at += self.span_of(0, |byte| is(SPACE, byte));
             match comment_len(self.rest()) {
                 Some(len) => self.at += len,
-                None => return,
+                None => return self.at,
             }
         }
     }
@@ -281,6 +301,16 @@ impl<'t> Cursor<'t> {
     pub(crate) fn ident(&mut self) -> Parsed<Ident<'t>> {
         self.at += 1;
         if self.peek().is_ascii_digit() { self.number().map(Ident::Number) } else { self.name().map(Ident::Name) }
+    }
+
+    /// The short number or bare name ahead, and its length.
+    #[inline(always)]
+    pub(crate) fn peek_bare_ident(&self) -> Option<(Ident<'t>, usize)> {
+        if let Some((number, len)) = window::short_number(self.rest()) {
+            return Some((Ident::Number(number), len));
+        }
+        let len = self.long_span_of(0, |byte| is(NAME, byte));
+        (len > 0 && !self.peek().is_ascii_digit()).then(|| (Ident::Name(Cow::Borrowed(&self.rest()[..len])), len))
     }
 
     /// A bare or quoted name.

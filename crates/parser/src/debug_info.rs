@@ -3,15 +3,13 @@
 use std::sync::LazyLock;
 
 use sinter_ir::di::{self, Field, FieldType, Kind, Vocabulary, dw};
-use sinter_ir::{Dialect, Feature, MAX_INT_WIDTH, Metadata, NodeData};
+use sinter_ir::{Dialect, Feature, MAX_INT_WIDTH, Metadata, NodeData, NodeOperands};
 
 use crate::constants::integer;
 use crate::cursor::Cursor;
 use crate::error::Parsed;
 use crate::parser::Parser;
 use crate::window::Prefix;
-
-type Operands = Vec<Option<Metadata>>;
 
 const SP_FLAGS: usize = Kind::Subprogram.field_index("spFlags").expect("a subprogram has flags");
 
@@ -40,12 +38,12 @@ impl<'t> Parser<'_, 't> {
         self.needs_version(kind.since());
         self.expect(b'(')?;
         let operands = match kind {
-            Kind::Expression => self.collect(b')', Self::expression_element)?.into_vec(),
-            Kind::ArgList => self.collect(b')', |p| p.typed_constant().map(|value| Some(value.into())))?.into_vec(),
+            Kind::Expression => self.collect(b')', Self::expression_element)?,
+            Kind::ArgList => self.collect(b')', |p| p.typed_constant().map(|value| Some(value.into())))?,
             _ => self.fields(start, kind)?,
         };
         let distinct = distinct && !matches!(kind, Kind::Expression | Kind::ArgList);
-        let data = NodeData { kind: Some(kind), distinct, operands: operands.into() };
+        let data = NodeData { kind: Some(kind), distinct, operands };
         let needs_identity = match kind {
             Kind::CompileUnit | Kind::AssignId => true,
             Kind::Subprogram => self.field_number(data.operand(SP_FLAGS)) & dw::DISPFlagDefinition != 0,
@@ -75,9 +73,9 @@ impl<'t> Parser<'_, 't> {
         Ok(Some(self.module().md_number(number.into())))
     }
 
-    fn fields(&mut self, start: Cursor<'t>, kind: Kind) -> Parsed<Operands> {
+    fn fields(&mut self, start: Cursor<'t>, kind: Kind) -> Parsed<NodeOperands> {
         let (fields, Labels { prefixes, required }) = (kind.fields(), &LABELS[kind as usize]);
-        let mut operands: Operands = NO_OPERANDS[..fields.len()].to_vec();
+        let mut operands = NodeOperands::from_slice(&NO_OPERANDS[..fields.len()]);
         let (mut given, mut next, mut old_flags) = (0u64, 0, dw::DISPFlagDefinition);
         self.list(b')', |p| {
             let label = p.cursor;
@@ -116,7 +114,7 @@ impl<'t> Parser<'_, 't> {
         &mut self,
         label: Cursor<'t>,
         kind: Kind,
-        operands: &mut Operands,
+        operands: &mut NodeOperands,
         old_flags: &mut u64,
     ) -> Parsed<()> {
         if kind == Kind::Generic && label.is_at("operands") {

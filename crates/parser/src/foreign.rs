@@ -13,10 +13,14 @@ pub(crate) fn refuse_by_form(text: &[u8]) -> Result<(), ParseError> {
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
             "this text is UTF-16; save it as UTF-8"
         }
-        _ if text.len() > MAX_INPUT => "the input is larger than the limit of 2 GiB",
+        _ if text.len() > MAX_INPUT => return Err(too_large()),
         _ => return Ok(()),
     };
     Err(ParseError::of_whole_input(cause))
+}
+
+pub(crate) fn too_large() -> ParseError {
+    ParseError::of_whole_input("the input is larger than the limit of 2 GiB")
 }
 
 /// For text that failed to parse: whether it was copied from a terminal, or its first line of code looks like C.

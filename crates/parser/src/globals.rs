@@ -244,7 +244,7 @@ impl<'t> Parser<'_, 't> {
         self.unit().grouped_attrs.push((global, attrs));
 
         if is_definition {
-            let start = self.at;
+            let start = self.cursor;
             if self.peek() != b'{' {
                 return Err(self.expected_one_of(
                     "`{` or an attribute",
@@ -252,8 +252,8 @@ impl<'t> Parser<'_, 't> {
                 ));
             }
             skip_brackets::<b'{', b'}'>(self)?;
-            let span = start..self.at;
-            self.unit().bodies.push(SkippedBody { func: Func::from_index(global.index()), params, span });
+            let len = self.at - start.at;
+            self.unit().bodies.push(SkippedBody { func: Func::from_index(global.index()), params, start, len });
         }
         Ok(())
     }

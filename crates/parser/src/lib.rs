@@ -13,6 +13,7 @@
 //! before it. The other rules are [the verifier's](sinter_ir::Module).
 
 mod attrs;
+mod bodies;
 mod body;
 mod calls;
 mod constants;
@@ -29,10 +30,12 @@ mod locals;
 mod memory;
 mod metadata;
 mod module;
+mod outline;
 mod parser;
 mod result_type;
 mod skim;
 mod symbols;
+mod templates;
 mod types;
 mod uniquing;
 mod unit;
@@ -41,7 +44,7 @@ mod window;
 
 pub use error::ParseError;
 use sinter_ir::Module;
-pub use verified::{ReadError, Verified, parse_verified};
+pub use verified::{ReadError, Verified, parse_verified, read_verified};
 
 /// How deep types, constants and metadata may be nested in the text.
 pub const MAX_NESTING: usize = 256;
@@ -71,11 +74,11 @@ pub fn parse_with(text: impl AsRef<[u8]>, options: &Options) -> Result<Module, P
 fn read(text: &[u8], options: &Options) -> Result<(Module, Option<ParseError>), ParseError> {
     foreign::refuse_by_form(text)?;
     // The attempt with typed pointers ends at the first `ptr`, so it costs opaque text next to nothing.
-    let typed_fault = match (!options.opaque_pointers).then(|| module::read(text, true)) {
+    let typed_fault = match (!options.opaque_pointers).then(|| module::read(text, None, true)) {
         Some(Ok(typed)) => return Ok((typed.module, None)),
         failed => failed.and_then(Result::err),
     };
-    let opaque = module::read(text, false)
+    let opaque = module::read(text, None, false)
         .map_err(|fault| foreign::refuse_as_source(text).unwrap_or_else(|| fault.locate(text)))?;
     Ok((opaque.module, typed_fault.filter(|_| opaque.spells_typed_pointers).map(|fault| fault.locate(text))))
 }

@@ -1,11 +1,11 @@
 //! Metadata: references, tuples, attachments and definitions.
 
-use sinter_ir::{Attachment, Attachments, Metadata, Name, Node, NodeData, Type, di};
+use sinter_ir::{Attachment, Attachments, Metadata, Name, Node, NodeData, NodeOperands, Type, di};
 use smallvec::SmallVec;
 
 use crate::cursor::{Ident, unescape};
 use crate::error::Parsed;
-use crate::parser::Parser;
+use crate::parser::{KindMention, Parser};
 use crate::unit::Forward;
 use crate::window;
 
@@ -96,7 +96,7 @@ impl Parser<'_, '_> {
         let (start, data) = (self.cursor, self.nested(|p| p.node_contents(false))?);
         let node = self.module().intern_node(data);
         if let Some(spelling) = spelling.filter(|spelling| self.has_read_just(start, spelling.len())) {
-            self.caches.expressions.insert(spelling, node);
+            self.caches.expressions.insert(spelling.into(), node);
         }
         Ok(node)
     }
@@ -112,11 +112,11 @@ impl Parser<'_, '_> {
         if !self.eat(b'!') {
             return Err(self.expected("a metadata node"));
         }
-        Ok(NodeData { kind: None, distinct, operands: self.tuple_operands()?.into_boxed_slice() })
+        Ok(NodeData { kind: None, distinct, operands: self.tuple_operands()? })
     }
 
     /// `{ operand, ... }`
-    pub(crate) fn tuple_operands(&mut self) -> Parsed<SmallVec<[Option<Metadata>; 8]>> {
+    pub(crate) fn tuple_operands(&mut self) -> Parsed<NodeOperands> {
         self.expect(b'{')?;
         self.collect(b'}', Self::metadata_operand)
     }
@@ -125,14 +125,20 @@ impl Parser<'_, '_> {
     #[inline]
     pub(crate) fn attachment(&mut self) -> Parsed<Option<Attachment>> {
         let at = self.at;
+        // Every instruction may have this one.
+        if self.rest().starts_with(b"!dbg !") {
+            self.at += "!dbg ".len();
+            return Ok(Some(Attachment { kind: Name::DBG, node: self.node()? }));
+        }
         let kind = match self.metadata_name() {
             None => return Ok(None),
-            Some(b"dbg") => Name::DBG,
             Some(spelling) => match self.caches.metadata_kinds.get(spelling) {
-                Some(known) => known.0,
+                Some(&kind) => kind,
                 None => {
                     let kind = self.module().name(unescape(spelling));
-                    self.caches.metadata_kinds.entry(spelling).or_insert((kind, at)).0
+                    self.caches.metadata_kinds.insert(spelling.into(), kind);
+                    self.findings.metadata_kinds.push(KindMention { kind, at: self.body_place.unwrap_or(at) });
+                    kind
                 }
             },
         };

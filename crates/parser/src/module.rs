@@ -1,8 +1,9 @@
 //! The two passes over a text: first the top level, stepping over bodies; then the bodies, on any number of threads.
 
 use rustc_hash::FxHashMap;
-use sinter_ir::{Align, AsmBlock, AttrKind, Dialect, Feature, Func, GlobalKind, Module, Site, Value, parallel};
+use sinter_ir::{Align, AsmBlock, AttrKind, Dialect, Feature, Func, GlobalKind, Module, Site, Value};
 
+use crate::bodies::{InFile, read_bodies};
 use crate::cursor::Cursor;
 use crate::error::{BYTE_ORDER_MARK, Fault, Parsed};
 use crate::parser::{BlockAddress, Findings, Parser, Scope};
@@ -10,23 +11,21 @@ use crate::skim::skip_brackets;
 use crate::uniquing::merge_equal_nodes;
 use crate::unit::{Forward, Names, SkippedBody, Unit};
 
-/// About how many bytes an instruction takes.
-const BYTES_PER_INST: usize = 64;
-
 pub(crate) struct Read {
     pub(crate) module: Module,
     /// Whether the text has a pointer such as `i32*`, however that was read.
     pub(crate) spells_typed_pointers: bool,
 }
 
-pub(crate) fn read(text: &[u8], typed_pointers: bool) -> Parsed<Read> {
+/// Reads a whole text, or an outline and the bodies that it has left in its file.
+pub(crate) fn read(text: &[u8], in_file: Option<InFile<'_>>, typed_pointers: bool) -> Parsed<Read> {
     let start = start_of(text);
     let (unit, mut findings) = read_top_level(start, typed_pointers)?;
     let Unit { mut module, names, bodies, .. } = unit;
-    read_bodies(start, &mut module, &names, &bodies, &mut findings)?;
+    read_bodies(&mut module, &names, &bodies, in_file, &mut findings)?;
     resolve_block_addresses(start, &mut module, &names, &bodies, findings.block_addresses)?;
-    findings.metadata_kinds.sort_unstable_by_key(|mention| mention.1);
-    findings.metadata_kinds.into_iter().for_each(|mention| module.mention_metadata_kind(mention.0));
+    findings.metadata_kinds.sort_by_key(|mention| mention.at);
+    findings.metadata_kinds.into_iter().for_each(|mention| module.mention_metadata_kind(mention.kind));
     findings.evidence.is_for_nvvm |= module.named_metadata("nvvmir.version").is_some();
     let too_new = |at| Fault::new(at..at + 1, "no LLVM with typed pointers reads this".into());
     module.dialect = findings.evidence.dialect(typed_pointers).map_err(too_new)?;
@@ -44,7 +43,8 @@ pub(crate) fn place_of(text: &[u8], site: Site) -> Option<usize> {
     };
     let mut parser = Parser::new(start_of(text), Scope::Body(&unit.module, &unit.names));
     parser.locals.statement_places = Some(Vec::new());
-    let body = parser.body(unit.bodies.iter().find(|body| body.func == func)?).ok()?;
+    let skipped = unit.bodies.iter().find(|body| body.func == func)?;
+    let body = parser.body(skipped, skipped.start).ok()?;
     parser.locals.statement_places?.get(body.insts().position(|other| other == inst)?).copied()
 }
 
@@ -52,14 +52,14 @@ fn start_of(text: &[u8]) -> Cursor<'_> {
     Cursor::new(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 })
 }
 
-fn read_top_level(start: Cursor<'_>, typed_pointers: bool) -> Parsed<(Unit<'_>, Findings<'_>)> {
+fn read_top_level(start: Cursor<'_>, typed_pointers: bool) -> Parsed<(Unit<'_>, Findings)> {
     let mut unit =
         Unit::new(Module::new(if typed_pointers { Dialect::llvm(Dialect::OLDEST) } else { Dialect::default() }));
     let mut parser = Parser::new(start, Scope::TopLevel(&mut unit));
     parser.top_level()?;
     parser.check_forwards()?;
     parser.apply_attr_groups();
-    let findings = parser.finish();
+    let findings = parser.suspend().findings;
     merge_equal_nodes(&mut unit);
     Ok((unit, findings))
 }
@@ -173,56 +173,31 @@ impl Parser<'_, '_> {
     }
 }
 
-fn read_bodies<'t>(
-    start: Cursor<'t>,
-    module: &mut Module,
-    names: &Names<'t>,
-    skipped: &[SkippedBody<'t>],
-    findings: &mut Findings<'t>,
-) -> Parsed<()> {
-    let workers = parallel::worker_count(skipped.iter().map(|body| body.span.len()).sum::<usize>() / BYTES_PER_INST);
-    // No body is lent here; it is the declarations of intrinsics that need putting in order afterwards.
-    let bodies = module.edit_bodies(&[], |module, _| {
-        let mut parsers: Vec<_> =
-            (0..workers).map(|_| (Parser::new(start, Scope::Body(module, names)), false)).collect();
-        // A thread stops at its first error. All that it skips lies later in the text.
-        let bodies = parallel::map(&mut parsers, skipped, |(parser, failed), skipped| {
-            (!*failed).then(|| parser.body(skipped).map(Box::new).inspect_err(|_| *failed = true))
-        });
-        for more in parsers.into_iter().map(|worker| worker.0.finish()) {
-            findings.evidence.merge(more.evidence);
-            findings.metadata_kinds.extend(more.metadata_kinds);
-            findings.block_addresses.extend(more.block_addresses);
-        }
-        bodies
-    });
-    for (skipped, body) in skipped.iter().zip(bodies.into_iter().flatten()) {
-        module.set_body(skipped.func, *body?);
-    }
-    Ok(())
-}
-
 /// Addresses of blocks are rare, so instead of keeping every body's labels, the bodies concerned are read again.
 fn resolve_block_addresses<'t>(
     start: Cursor<'t>,
     module: &mut Module,
     names: &Names<'t>,
     skipped: &[SkippedBody<'t>],
-    mut addresses: Vec<BlockAddress<'t>>,
+    mut addresses: Vec<BlockAddress>,
 ) -> Parsed<()> {
     if addresses.is_empty() {
         return Ok(());
     }
     let bodies: FxHashMap<Func, &SkippedBody<'t>> = skipped.iter().map(|body| (body.func, body)).collect();
-    addresses.sort_by_key(|address| (bodies.get(&address.func).map(|body| body.span.start), address.at));
+    addresses.sort_by_key(|address| (bodies.get(&address.func).map(|body| body.start.at), address.at));
     for group in addresses.chunk_by(|left, right| left.func == right.func) {
         let mut parser = Parser::new(start, Scope::Body(module, names));
-        let missing = |at| Cursor::new(start.text, at).fault_about("is not a block of this function");
-        let mut body = parser.body(bodies.get(&group[0].func).ok_or_else(|| missing(group[0].at))?)?;
+        // The place of an address in a body that was left in its file may lie beyond an outline.
+        let missing = |address: &BlockAddress| {
+            Cursor::new(start.text, address.at.min(start.text.len())).fault_about("is not a block of this function")
+        };
+        let skipped = bodies.get(&group[0].func).ok_or_else(|| missing(&group[0]))?;
+        let mut body = parser.body(skipped, skipped.start)?;
         let mut keys = rustc_hash::FxHashSet::default();
         for address in group.iter().filter(|address| keys.insert(address.key)) {
             let block = parser.locals.symbols.get(&address.label).and_then(Value::as_block);
-            body.address_block(address.key, block.ok_or_else(|| missing(address.at))?);
+            body.address_block(address.key, block.ok_or_else(|| missing(address))?);
         }
         module.set_body(group[0].func, body);
     }

@@ -3,7 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
-use sinter_ir::{Attachment, Attachments, AttrList, AttrSet, Const, Func, Module, Name, Node, Type, Value};
+use sinter_ir::{
+    Attachment, Attachments, AttrList, AttrSet, Body, Const, Func, Module, Name, Node, SideTable, Type, Value,
+};
 use smallvec::SmallVec;
 
 use crate::MAX_NESTING;
@@ -11,6 +13,7 @@ use crate::cursor::{Cursor, Ident};
 use crate::error::{Fault, Parsed};
 use crate::evidence::Evidence;
 use crate::locals::Locals;
+use crate::templates::Templates;
 use crate::unit::{Names, Unit};
 use crate::window::{Recent, Spelling};
 
@@ -22,44 +25,72 @@ pub(crate) enum Scope<'u, 't> {
 
 /// What this thread has interned before, mostly under its text, so that it need not take the module's locks again.
 #[derive(Default)]
-pub(crate) struct Caches<'t> {
+pub(crate) struct Caches {
+    pub(crate) templates: Templates,
     pub(crate) short_types: Recent<Type>,
     pub(crate) short_constants: FxHashMap<(Type, Spelling), Const>,
     pub(crate) vectors: FxHashMap<(u32, Type), Type>,
     pub(crate) pointers: FxHashMap<(u32, Type), Type>,
-    pub(crate) constants: FxHashMap<(Type, &'t [u8]), Const>,
-    pub(crate) attr_sets: FxHashMap<&'t [u8], AttrSet>,
+    pub(crate) constants: SideTable<Type, ByText<Const>>,
+    pub(crate) attr_sets: ByText<AttrSet>,
     pub(crate) attr_groups: FxHashMap<u32, AttrSet>,
     pub(crate) attr_lists: FxHashMap<SmallVec<[AttrSet; 6]>, AttrList>,
     pub(crate) attachments: FxHashMap<SmallVec<[Attachment; 2]>, Attachments>,
-    pub(crate) expressions: FxHashMap<&'t [u8], Node>,
-    /// With the place of the first mention.
-    pub(crate) metadata_kinds: FxHashMap<&'t [u8], (Name, usize)>,
+    pub(crate) expressions: ByText<Node>,
+    pub(crate) metadata_kinds: ByText<Name>,
 }
 
+type ByText<T> = FxHashMap<Box<[u8]>, T>;
+
 /// A `blockaddress`, whose block is looked up once all bodies are read.
-pub(crate) struct BlockAddress<'t> {
+pub(crate) struct BlockAddress {
     pub(crate) func: Func,
-    pub(crate) label: Ident<'t>,
+    pub(crate) label: Ident<'static>,
     pub(crate) key: Name,
+    pub(crate) at: usize,
+}
+
+/// A thread's first mention of a kind of metadata.
+pub(crate) struct KindMention {
+    pub(crate) kind: Name,
+    /// All those in one body have the place of that body, and are listed in order.
     pub(crate) at: usize,
 }
 
 /// What a thread has learnt that concerns the whole module.
 #[derive(Default)]
-pub(crate) struct Findings<'t> {
+pub(crate) struct Findings {
     pub(crate) evidence: Evidence,
-    pub(crate) metadata_kinds: Vec<(Name, usize)>,
-    pub(crate) block_addresses: Vec<BlockAddress<'t>>,
+    pub(crate) metadata_kinds: Vec<KindMention>,
+    pub(crate) block_addresses: Vec<BlockAddress>,
+}
+
+impl Findings {
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.evidence.merge(other.evidence);
+        self.metadata_kinds.extend(other.metadata_kinds);
+        self.block_addresses.extend(other.block_addresses);
+    }
+}
+
+/// What a thread takes along from one piece of text to the next.
+#[derive(Default)]
+pub(crate) struct Learnt {
+    pub(crate) findings: Findings,
+    caches: Caches,
+    /// For its storage.
+    body: Body,
 }
 
 pub(crate) struct Parser<'u, 't> {
     pub(crate) cursor: Cursor<'t>,
     pub(crate) scope: Scope<'u, 't>,
     pub(crate) typed_pointers: bool,
-    pub(crate) caches: Caches<'t>,
-    pub(crate) findings: Findings<'t>,
+    pub(crate) caches: Caches,
+    pub(crate) findings: Findings,
     pub(crate) locals: Locals<'t>,
+    /// Where the top level has the body that is being read.
+    pub(crate) body_place: Option<usize>,
     /// Those of the instruction that is being read.
     pub(crate) operands: Vec<Value>,
     pub(crate) depth: usize,
@@ -67,23 +98,28 @@ pub(crate) struct Parser<'u, 't> {
 
 impl<'u, 't> Parser<'u, 't> {
     pub(crate) fn new(cursor: Cursor<'t>, scope: Scope<'u, 't>) -> Self {
+        Self::resume(cursor, scope, Learnt::default())
+    }
+
+    pub(crate) fn resume(cursor: Cursor<'t>, scope: Scope<'u, 't>, Learnt { findings, caches, body }: Learnt) -> Self {
         let mut parser = Self {
             cursor,
             scope,
             typed_pointers: false,
-            caches: Caches::default(),
-            findings: Findings::default(),
+            caches,
+            findings,
             locals: Locals::default(),
+            body_place: None,
             operands: Vec::new(),
             depth: 0,
         };
+        parser.locals.body = body;
         parser.typed_pointers = parser.module().dialect.typed_pointers;
         parser
     }
 
-    pub(crate) fn finish(mut self) -> Findings<'t> {
-        self.findings.metadata_kinds.extend(self.caches.metadata_kinds.into_values());
-        self.findings
+    pub(crate) fn suspend(self) -> Learnt {
+        Learnt { findings: self.findings, caches: self.caches, body: self.locals.body }
     }
 
     #[inline(always)]

@@ -1,10 +1,10 @@
 //! What the names and numbers of one namespace stand for.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
+use sinter_ir::{hash_name, spread};
 
 use crate::cursor::Ident;
 
@@ -106,34 +106,23 @@ impl<T> Default for Named<'_, T> {
     }
 }
 
-#[inline]
-fn hash_of(name: &[u8]) -> u32 {
-    FxBuildHasher.hash_one(name) as u32
-}
-
-/// The table takes its bucket from the low bits and its tag from the high ones.
-#[inline]
-fn doubled(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 impl<'t, T: Copy> Named<'t, T> {
     #[inline]
     fn position(&self, name: &[u8], hash: u32) -> Option<usize> {
         let matches = |&(own, position): &(u32, u32)| own == hash && self.items[position as usize].0 == name;
-        self.index.find(doubled(hash), matches).map(|entry| entry.1 as usize)
+        self.index.find(spread(hash), matches).map(|entry| entry.1 as usize)
     }
 
     fn get(&self, name: &[u8]) -> Option<T> {
-        self.position(name, hash_of(name)).map(|position| self.items[position].1)
+        self.position(name, hash_name(name)).map(|position| self.items[position].1)
     }
 
     fn insert(&mut self, name: Cow<'t, [u8]>, item: T) {
-        let hash = hash_of(&name);
+        let hash = hash_name(&name);
         if let Some(position) = self.position(&name, hash) {
             return self.items[position].1 = item;
         }
-        self.index.insert_unique(doubled(hash), (hash, self.items.len() as u32), |entry| doubled(entry.0));
+        self.index.insert_unique(spread(hash), (hash, self.items.len() as u32), |entry| spread(entry.0));
         self.items.push((name, item));
     }
 

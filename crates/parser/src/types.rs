@@ -351,7 +351,7 @@ impl<'t> Parser<'_, 't> {
 
 impl Cursor<'_> {
     #[inline(always)]
-    fn is_at_type_suffix(&self) -> bool {
+    pub(crate) fn is_at_type_suffix(&self) -> bool {
         match self.peek() {
             b'*' | b'(' => true,
             next => next == b'a' && self.is_at("addrspace"),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sinter_ir::{Attr, Func, Global, HandleSet, Module, Name, Node, SideTable, Type};
 
-use crate::cursor::Ident;
+use crate::cursor::{Cursor, Ident};
 use crate::symbols::Symbols;
 
 #[derive(Default)]
@@ -28,7 +28,9 @@ pub(crate) enum Forward {
 pub(crate) struct SkippedBody<'t> {
     pub(crate) func: Func,
     pub(crate) params: Vec<(Option<Ident<'t>>, usize)>,
-    pub(crate) span: std::ops::Range<usize>,
+    /// At its `{`.
+    pub(crate) start: Cursor<'t>,
+    pub(crate) len: usize,
 }
 
 /// The attributes of a function or variable, which may name groups that are defined later.

@@ -1,9 +1,16 @@
 //! Reading a module as LLVM's tools do: it is valid, or there is no module.
 
+use std::io::{self, Read, Seek, SeekFrom};
+
 use sinter_ir::{Module, VerifyErrors};
 
+use crate::bodies::{File, InFile};
 use crate::error::Fault;
-use crate::{Options, ParseError, module, parse_with, read};
+use crate::outline::Outline;
+use crate::{MAX_INPUT, Options, ParseError, foreign, module, parse_with, read};
+
+/// How much of a file is read at a time: little enough to stay in the processor's cache until it is parsed.
+const PIECE: usize = 1 << 17;
 
 /// A module that has passed the verifier.
 #[derive(Debug, Clone)]
@@ -55,6 +62,44 @@ pub fn parse_verified(text: impl AsRef<[u8]>, options: &Options) -> Result<Verif
     Err(errors.into())
 }
 
+/// As [`parse_verified`], for all the text of a file. Function bodies are read a few at a time, so a large module needs
+/// less memory and less time. Text that has a fault is read once more, whole, to find its place.
+///
+/// ```
+/// let file = std::io::Cursor::new("define void @f() {\n  ret void\n}\n");
+/// assert!(sinter_parser::read_verified(file, &Default::default())??.module.find_function("f").is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_verified(mut file: impl Read + Seek, options: &Options) -> io::Result<Result<Verified, ReadError>> {
+    read_file(&mut file, options)
+}
+
+fn read_file(file: &mut dyn File, options: &Options) -> io::Result<Result<Verified, ReadError>> {
+    let len = usize::try_from(file.seek(SeekFrom::End(0))?).unwrap_or(usize::MAX);
+    file.rewind()?;
+    let outline = if len <= MAX_INPUT { Outline::read(file, len, PIECE)? } else { None };
+    let Some(outline) = outline else { return Ok(Err(foreign::too_large().into())) };
+    if let Some(verified) = read_in_pieces(file, outline, PIECE, options) {
+        return Ok(Ok(verified));
+    }
+    let mut text = Vec::with_capacity(len);
+    file.rewind()?;
+    file.take(MAX_INPUT as u64 + 1).read_to_end(&mut text)?;
+    Ok(parse_verified(text, options))
+}
+
+/// Gives `None` if there is an error or a warning that names a place in the text, or the outline was a wrong guess.
+fn read_in_pieces(file: &mut dyn File, outline: Outline, batch: usize, options: &Options) -> Option<Verified> {
+    foreign::refuse_by_form(&outline.text).ok()?;
+    let mut read = |typed| module::read(&outline.text, Some(InFile { file, cuts: &outline.cuts, batch }), typed).ok();
+    let typed = if options.opaque_pointers { None } else { read(true) };
+    let opaque = || read(false).filter(|opaque| options.opaque_pointers || !opaque.spells_typed_pointers);
+    let mut module = typed.or_else(opaque)?.module;
+    drop(outline);
+    let dropped_debug_info = module.verify_or_strip_debug_info().ok()?;
+    Some(Verified { module, dropped_debug_info, made_opaque_by: None })
+}
+
 fn first_fault(text: &[u8], errors: &VerifyErrors) -> Option<ParseError> {
     let finding = errors.findings().iter().find(|finding| !finding.fault.is_debug_info())?;
     Some(match module::place_of(text, finding.site) {
@@ -65,7 +110,19 @@ fn first_fault(text: &[u8], errors: &VerifyErrors) -> Option<ParseError> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Options, ReadError, parse_verified};
+    use super::{Options, Outline, ReadError, parse_verified, read_in_pieces};
+
+    #[test]
+    fn what_llvm_prints_needs_no_second_reading() {
+        let texts =
+            [include_str!("../tests/round_trip/debug-records.ll"), include_str!("../tests/round_trip/exceptions.ll")];
+        for (text, piece) in texts.into_iter().flat_map(|text| [1, 200, usize::MAX >> 16].map(|piece| (text, piece))) {
+            let outline = Outline::read(&mut text.as_bytes(), text.len(), piece).unwrap().unwrap();
+            assert_eq!(outline.cuts.len(), text.matches("\ndefine ").count());
+            let read = read_in_pieces(&mut std::io::Cursor::new(text), outline, piece, &Options::default());
+            assert_eq!(read.unwrap().module.to_string(), text);
+        }
+    }
 
     #[test]
     fn pointers_stay_typed_only_if_that_is_valid() {

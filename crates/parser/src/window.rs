@@ -75,6 +75,16 @@ pub(crate) fn through(text: &[u8], close: u8) -> Option<(Spelling, usize)> {
     (marks != 0).then(|| (Spelling(bytes & (marks ^ (marks - 1))), marks.trailing_zeros() as usize / 8 + 1))
 }
 
+/// The bytes through the first `%`, `!` or newline, and its position; all of them if there is none.
+#[inline(always)]
+pub(crate) fn through_mark(bytes: &[u8; 8]) -> (u64, Option<usize>) {
+    let (bytes, each) = (u64::from_le_bytes(*bytes), |byte: u8| u64::from(byte) * ONES as u64);
+    let zeros = |bytes: u64| bytes.wrapping_sub(each(1)) & !bytes;
+    // The two sigils differ in one bit.
+    let marks = (zeros((bytes | each(b'%' ^ b'!')) ^ each(b'%')) | zeros(bytes ^ each(b'\n'))) & HIGH_BITS as u64;
+    if marks == 0 { (bytes, None) } else { (bytes & (marks ^ (marks - 1)), first_mark(marks)) }
+}
+
 /// A test for the first 16 bytes of a word.
 #[derive(Clone, Copy)]
 pub(crate) struct Prefix {

@@ -209,7 +209,7 @@ impl Decoder<'_> {
             number(fields.or_zero() & (u64::MAX >> 3)),
             number(fields.or_zero() & 7),
         ];
-        let data = NodeData { kind: Some(Kind::Location), distinct: false, operands: operands.into() };
+        let data = NodeData { kind: Some(Kind::Location), distinct: false, operands: operands[..].into() };
         Ok(Some(self.module.intern_node(data)))
     }
 

@@ -5,7 +5,7 @@
 //! cycles; their contents are filled in when the module is no longer shared.
 
 use sinter_ir::di::Kind;
-use sinter_ir::{Attachment, Attachments, Global, Metadata, Node, NodeData};
+use sinter_ir::{Attachment, Attachments, Global, Metadata, Node, NodeData, NodeOperands};
 use smallvec::SmallVec;
 
 use super::decoder::{Decoder, look_up, missing, name};
@@ -99,7 +99,7 @@ impl Decoder<'_> {
 
     fn item(&mut self, code: u32, mut fields: Fields<'_>, at: usize, drafts: &mut Vec<Option<Draft>>) -> Decoded<Item> {
         let (id, gaps) = (self.state.metadata.len(), SmallVec::new());
-        let data = NodeData { kind: None, distinct: code == metadata::DISTINCT_TUPLE, operands: Box::default() };
+        let data = NodeData { kind: None, distinct: code == metadata::DISTINCT_TUPLE, operands: Default::default() };
         let mut draft = Draft { data, gaps, id, at, is_open: false };
         match code {
             metadata::STRING => return Ok(Item::Ready(Metadata::string(name(self.module, fields)))),
@@ -205,7 +205,7 @@ impl Decoder<'_> {
 
     /// A `!DIArgList` where no location is expected. It can only list constants.
     pub(super) fn list_as_node(&self, ids: &[u64]) -> Decoded<Node> {
-        let operands = ids.iter().map(|&id| self.operand_of_node(id).map(Some)).collect::<Decoded<Box<[_]>>>()?;
+        let operands = ids.iter().map(|&id| self.operand_of_node(id).map(Some)).collect::<Decoded<NodeOperands>>()?;
         if operands.iter().flatten().any(|operand| operand.as_const().is_none()) {
             return Err("a `!DIArgList` lists values".into());
         }

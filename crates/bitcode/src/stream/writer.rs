@@ -72,7 +72,7 @@ impl Shapes {
 
 static NO_SHAPES: Shapes = Shapes::new(BLOCK_INFO, &[]);
 
-/// Bits that have yet to make a whole word.
+/// Bits that have yet to be written. A record mostly fits, so when to write is easy to predict.
 #[derive(Clone, Copy, Default)]
 struct Pending {
     bits: u64,
@@ -83,12 +83,20 @@ impl Pending {
     /// `value` has at most `width` bits, which is at most 32.
     #[inline(always)]
     fn fixed(&mut self, out: &mut Vec<u8>, value: u64, width: u32) {
+        if self.len + width >= u64::BITS {
+            self.flush(out);
+        }
         self.bits |= value << self.len;
         self.len += width;
-        if self.len >= 32 {
-            out.extend_from_slice(&(self.bits as u32).to_le_bytes());
-            (self.bits, self.len) = (self.bits >> 32, self.len - 32);
-        }
+    }
+
+    /// Writes the whole bytes.
+    #[inline(always)]
+    fn flush(&mut self, out: &mut Vec<u8>) {
+        let (whole, start) = (self.len / 8, out.len());
+        out.extend_from_slice(&self.bits.to_le_bytes());
+        out.truncate(start + whole as usize);
+        (self.bits, self.len) = (self.bits >> (8 * whole), self.len % 8);
     }
 
     #[inline(always)]
@@ -133,7 +141,8 @@ impl StreamWriter {
 
     /// Adds whole words, right after the end of a block or at the very start.
     pub(crate) fn append(&mut self, words: &[u8]) {
-        assert!(self.pending.len == 0 && words.len().is_multiple_of(4), "blocks start and end at whole words");
+        let is_aligned = self.pending.len == 0 && self.bytes.len().is_multiple_of(4) && words.len().is_multiple_of(4);
+        assert!(is_aligned, "blocks start and end at whole words");
         self.bytes.extend_from_slice(words);
     }
 
@@ -146,7 +155,9 @@ impl StreamWriter {
     }
 
     fn fill_word(&mut self) {
-        self.fixed(0, (32 - self.pending.len) % 32);
+        self.fixed(0, self.pending.len.wrapping_neg() % 8);
+        self.pending.flush(&mut self.bytes);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
     }
 
     /// Opens a block whose shapes [`Self::block_info`] has defined.
@@ -156,7 +167,7 @@ impl StreamWriter {
         self.id_width = shapes.id_width();
         self.vbr(self.id_width.into(), 4);
         self.fill_word();
-        self.fixed(0, 32);
+        self.bytes.extend_from_slice(&[0; 4]);
         self.open.push((self.bytes.len(), std::mem::replace(&mut self.shapes, shapes)));
     }
 
@@ -232,6 +243,7 @@ impl StreamWriter {
                 rest.iter().for_each(|&character| pending.fixed(out, character, 8));
             }
         }
+        pending.flush(out);
         self.pending = pending;
     }
 

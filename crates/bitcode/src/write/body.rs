@@ -19,9 +19,7 @@ impl Encoder<'_> {
         self.constants();
         self.function_metadata();
         self.insts(body);
-        if self.locals.has_names {
-            self.local_names(body);
-        }
+        self.local_names();
         self.local_attachments(attachments);
         self.out.leave();
 
@@ -43,21 +41,28 @@ impl Encoder<'_> {
         self.collect_attachments(attachments);
 
         let (mut blocks, mut results) = (0, 0);
-        let mut has_names = body.params().any(|param| body[param].name.is_some());
+        body.params().for_each(|param| self.note_name(param.into(), body[param].name));
         for block in body.blocks() {
             self.locals.block_ids[block.index()] = blocks;
             blocks += 1;
-            has_names |= body.name(block).is_some();
+            self.note_name(block.into(), body.name(block));
             for inst in body.block_insts(block) {
                 let data = &body[inst];
                 self.locals.results[inst.index()] = (results, data.ty);
                 results += u32::from(data.ty != Type::VOID);
-                has_names |= data.name.is_some();
+                self.note_name(inst.into(), data.name);
                 self.collect_operands(body, inst);
             }
         }
-        (self.locals.first_result, self.locals.has_names) = (self.next_value, has_names);
+        self.locals.first_result = self.next_value;
         blocks
+    }
+
+    #[inline(always)]
+    fn note_name(&mut self, local: Value, name: Option<Name>) {
+        if let Some(name) = name.filter(|&name| name != Name::EMPTY) {
+            self.locals.named.push((local, name));
+        }
     }
 
     #[inline(always)]
@@ -84,7 +89,7 @@ impl Encoder<'_> {
 
     fn insts(&mut self, body: &Body) {
         let mut records = 0;
-        for inst in body.blocks().flat_map(|block| body.block_insts(block)) {
+        for inst in body.insts() {
             let data = &body[inst];
             if is_record(&data.op) {
                 self.locals.debug_records.push(inst);
@@ -124,17 +129,18 @@ impl Encoder<'_> {
     }
 
     /// LLVM numbers the names that clash as it reads them.
-    fn local_names(&mut self, body: &Body) {
-        self.out.enter(&shapes::NAMES);
-        let insts = |block| body.block_insts(block).map(Value::from);
-        let in_blocks = body.blocks().flat_map(|block| [block.into()].into_iter().chain(insts(block)));
-        for local in body.params().map(Value::from).chain(in_blocks) {
-            if let Some(name) = body.name(local).filter(|&name| name != Name::EMPTY) {
-                self.push(self.value_id(local));
-                self.push_text(self.module.bytes(name));
-                self.emit(if local.as_block().is_some() { names::BLOCK } else { names::VALUE });
-            }
+    fn local_names(&mut self) {
+        if self.locals.named.is_empty() {
+            return;
         }
+        self.out.enter(&shapes::NAMES);
+        for position in 0..self.locals.named.len() {
+            let (local, name) = self.locals.named[position];
+            self.push(self.value_id(local));
+            self.push_text(self.module.bytes(name));
+            self.emit(if local.as_block().is_some() { names::BLOCK } else { names::VALUE });
+        }
+        self.locals.named.clear();
         self.out.leave();
     }
 

@@ -13,7 +13,7 @@ pub(super) struct Locals {
     pub(super) block_ids: Vec<u32>,
     pub(super) first_param: u32,
     pub(super) first_result: u32,
-    pub(super) has_names: bool,
+    pub(super) named: Vec<(Value, Name)>,
     /// The instructions that have metadata, each with the number of its record.
     pub(super) attached: Vec<(u32, Attachments)>,
     /// The debug records that wait for their instruction.

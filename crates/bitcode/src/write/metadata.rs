@@ -39,7 +39,7 @@ pub(super) fn stored_operand(module: &Module, data: &NodeData, position: usize) 
     if !data.is(Kind::GenericSubrange) {
         return Some(module.const_wide(Int::new(64, bits)).into());
     }
-    let operands = [dw::DW_OP_consts, bits].map(|number| Some(module.md_number(number.into()))).into();
+    let operands = [dw::DW_OP_consts, bits].map(|number| Some(module.md_number(number.into())))[..].into();
     Some(module.intern_node(NodeData { kind: Some(Kind::Expression), distinct: false, operands }).into())
 }
 

@@ -8,9 +8,7 @@ use crate::analysis::{Analysis, Object};
 use crate::ids::ArgPart;
 use crate::kernel::{Contraction, Properties, Property};
 use crate::legality::pinned_ranges;
-use crate::merge::{
-    ArgMetadata, FusedParam, Merge, OPENCL_ARG_KEYS, ParamRef, attach, param_metadata_kinds, set_sizes,
-};
+use crate::merge::{ArgMetadata, FusedParam, Merge, OPENCL_ARG_KEYS, ParamRef, param_metadata_kinds, set_sizes};
 use crate::schedule::{FusedLaunch, Scope};
 use crate::summary::Binding;
 
@@ -69,7 +67,7 @@ pub(super) fn declare(
             Property::Attribute(attr) => attrs.push(attr),
             Property::Attachment(kind, node) => {
                 let key = module.text(kind).into_owned();
-                attach(module, func, &key, Some(node));
+                module.attach(func, &key, Some(node));
             }
             Property::Annotation(key, value) => target.annotate(module, func, key, value),
             // Declaring the kernel has copied these.
@@ -155,7 +153,7 @@ fn state_group_size(
 pub(super) fn hint_at_vectors(module: &mut Module, func: Func) {
     let is_signed = module.md_int(Type::I32, 0);
     let hint = module.tuple([module.undef(module.vector_type(Type::I8, 16)).into(), is_signed]);
-    attach(module, func, "vec_type_hint", Some(hint));
+    module.attach(func, "vec_type_hint", Some(hint));
 }
 
 /// Buffers never overlap, so one that a single parameter reaches is `noalias`, unless work-items exchange data:
@@ -171,8 +169,7 @@ fn mark_distinct_buffers(
     if regions.any(|region| region.object == Object::Anywhere) {
         return;
     }
-    let works_alone = fused.phases.iter().all(|phase| !phase.after_barrier)
-        && fused.launches().all(|launch| analysis.binding(launch) == Binding::Free);
+    let works_alone = fused.items_work_alone(analysis);
     let is_written = |buffer| {
         fused
             .launches()

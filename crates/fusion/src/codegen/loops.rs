@@ -1,5 +1,6 @@
 //! The loops of an inlined launch: their counters, which of them stay rolled, and running one iteration alone.
 
+use sinter_affine::Var;
 use sinter_ir::{BinaryOp, Block, Body, Builder, CastOp, Flags, Metadata, Module, Name, Type};
 
 use super::body::Emitter;
@@ -9,6 +10,11 @@ use super::signature::{Diversion, diversion};
 use crate::kernel::Event;
 use crate::schedule::Scope;
 use crate::summary::Access;
+
+/// Whether the loop of this counter goes round, and its end is known.
+fn is_counted(counter: Var) -> bool {
+    counter.extent() > 1 && is_computable(counter.extent() as u128)
+}
 
 impl Emitter<'_> {
     /// The accesses of an instance that go to private memory.
@@ -25,8 +31,7 @@ impl Emitter<'_> {
         let kernel = copy.kernel;
         for &(id, counter) in &copy.summary.counters {
             let mut barriers = kernel.effects.events.iter().filter(|event| event.1 == Event::Barrier);
-            if counter.extent() == 1
-                || !is_computable(counter.extent() as u128)
+            if !is_counted(counter)
                 || !barriers.any(|event| kernel.flow.contains(id, kernel.body.block_of(event.0)))
                 || self.private_accesses(copy).any(|access| access.counters.contains(&counter))
             {
@@ -35,12 +40,8 @@ impl Emitter<'_> {
             let &[latch] = &kernel.flow[id].latches[..] else { continue };
             let branch = body.terminator(copy.block(body, latch)).expect("a block ends");
             let own = module.attached(body[branch].attachments, Name::LOOP);
-            let mut hints: Vec<_> = own.iter().flat_map(|&own| module.node(own).nodes().skip(1)).collect();
-            let is_about_unrolling = |&hint: &_| {
-                let name = module.node(hint).operand(0).and_then(|name| module.md_as_bytes(name));
-                name.is_some_and(|name| name.starts_with(b"llvm.loop.unroll."))
-            };
-            if !hints.iter().any(is_about_unrolling) {
+            if !own.iter().flat_map(|&own| module.loop_hints(own)).any(|name| name.starts_with(b"llvm.loop.unroll.")) {
+                let mut hints: Vec<_> = own.iter().flat_map(|&own| module.node(own).nodes().skip(1)).collect();
                 hints.push(module.tuple([module.md_string("llvm.loop.unroll.disable")]));
                 let operands =
                     |itself| [itself].into_iter().chain(hints).map(|node| Some(Metadata::from(node))).collect();
@@ -54,7 +55,7 @@ impl Emitter<'_> {
 /// Gives each loop whose end is known a counter. One that no formula comes to use is removed again.
 pub(super) fn count_iterations(module: &Module, body: &mut Body, copy: &mut Copy<'_>) {
     for &(id, var) in &copy.summary.counters {
-        if var.extent() == 1 || !is_computable(var.extent() as u128) || copy.own.counters.contains(&var) {
+        if !is_counted(var) || copy.own.counters.contains(&var) {
             continue;
         }
         let found = &copy.kernel.flow[id];

@@ -1,25 +1,24 @@
 //! The passes that a fused kernel goes through.
 
 use sinter_ir::{Func, Module, Op};
-use sinter_opt::{Context, Pipeline, scalar};
+use sinter_opt::{Pipeline, scalar};
+
+use crate::kernel::run_passes;
 
 /// Optimises `kernels`, and joins neighbouring accesses in those of them that are listed `with_vectors`.
 pub(super) fn run(module: &mut Module, kernels: &[Func], with_vectors: &[Func]) {
-    let run = |module: &mut Module, pipeline: Pipeline, funcs: &[Func]| {
-        pipeline.run_on(module, funcs, &mut Context::default()).expect("the scalar passes do not fail");
-    };
-    run(module, scalar::optimize(), kernels);
+    run_passes(module, &scalar::optimize(), kernels);
 
     // A temporary that stays an array goes to a GPU's slow local memory, and is gathered on a CPU.
     let with_arrays: Vec<Func> = kernels.iter().copied().filter(|&kernel| has_array(module, kernel)).collect();
     let mut unroll = scalar::LoopUnroll::default();
     unroll.frees_arrays = true;
     if !with_arrays.is_empty() {
-        run(module, Pipeline::new().function_pass(unroll).then(scalar::optimize()), &with_arrays);
+        run_passes(module, &Pipeline::new().function_pass(unroll).then(scalar::optimize()), &with_arrays);
     }
     if !with_vectors.is_empty() {
         let vectorise = Pipeline::new().function_pass(scalar::LoadStoreVectorizer::default());
-        run(module, vectorise.function_pass(scalar::Dce::default()), with_vectors);
+        run_passes(module, &vectorise.function_pass(scalar::Dce::default()), with_vectors);
     }
 }
 

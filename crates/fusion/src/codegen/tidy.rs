@@ -18,13 +18,8 @@ const FLEETING_DECORATIONS: [u64; 5] = [19, 22, 24, 25, 6442];
 const LOOP_ADVICE: [&str; 6] = ["unroll", "mustprogress", "vectorize", "isvectorized", "interleave", "peeled"];
 
 fn only_advises(module: &Module, hints: Node) -> bool {
-    let mut names = module.node(hints).nodes().filter_map(|hint| module.node(hint).operand(0)?.as_string());
-    names.all(|name| {
-        module
-            .text(name)
-            .strip_prefix("llvm.loop.")
-            .is_some_and(|rest| LOOP_ADVICE.iter().any(|start| rest.starts_with(start)))
-    })
+    let is_advice = |rest: &[u8]| LOOP_ADVICE.iter().any(|start| rest.starts_with(start.as_bytes()));
+    module.loop_hints(hints).all(|name| name.strip_prefix(b"llvm.loop.").is_some_and(is_advice))
 }
 
 pub(super) fn drop_hints(module: &mut Module, target: Target, func: Func) {

@@ -5,7 +5,7 @@ use sinter_gpu::VectorLayout;
 use crate::analysis::Analysis;
 use crate::kernel::Form;
 use crate::schedule::FusedLaunch;
-use crate::summary::{Access, Binding};
+use crate::summary::Access;
 
 /// The share of a gather that an element costs if the step between lanes is a constant.
 const STRIDED: f64 = 0.5;
@@ -33,9 +33,9 @@ fn has_long_vectors(analysis: &Analysis<'_>, launch: &FusedLaunch) -> bool {
 
 impl Vectorisation {
     pub(crate) fn of(analysis: &Analysis<'_>, launch: &FusedLaunch) -> Self {
-        let works_alone = launch.phases.iter().all(|phase| !phase.after_barrier)
-            && launch.launches().all(|member| analysis.binding(member) == Binding::Free);
-        if !works_alone || !launch.launches().any(|member| analysis.summary(member).moves_vectors()) {
+        if !launch.items_work_alone(analysis)
+            || !launch.launches().any(|member| analysis.summary(member).moves_vectors())
+        {
             Self::AcrossItems
         } else if !has_long_vectors(analysis, launch) {
             Self::OwnVectors

@@ -2,6 +2,7 @@
 
 use sinter_affine::Interval;
 use sinter_gpu::Device;
+use sinter_opt::scalar::LoopUnroll;
 
 use super::lanes::Lanes;
 use super::vectorisation::Vectorisation;
@@ -16,9 +17,7 @@ use crate::summary::Access;
 const CACHE_MISSES: f64 = 0.25;
 /// What is taken for a loop whose end is not known.
 const USUAL_TRIPS: f64 = 8.0;
-/// The most instructions that the copies of a loop over a private array have when it is unrolled.
-const LARGEST_UNROLLED: f64 = 6400.0;
-/// How many gathers an access to such an array is worth if it is not.
+/// How many gathers an access to a private array is worth if its loop is too large to unroll.
 const STACK_GATHERS: f64 = 2.0;
 
 /// What a launch asks of a device.
@@ -84,7 +83,7 @@ impl Workload {
                         waste: spread.waste,
                         gathers: vectorisation.gathers(footprint, step),
                         is_unrolled: copies * own_trips(footprint, member.map.is_by_iteration()) * instructions
-                            <= LARGEST_UNROLLED,
+                            <= LoopUnroll::default().pragma_threshold() as f64,
                     };
                     traffic.add(&mut workload, region, manner, runs_of(analysis, region));
                 }

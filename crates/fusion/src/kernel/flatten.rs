@@ -9,8 +9,8 @@ use sinter_opt::{Context, Pipeline, scalar};
 const LARGEST_BODY: usize = 20_000;
 const DEEPEST_CALL: usize = 64;
 
-pub(super) fn run(module: &mut Module, pipeline: &Pipeline, func: Func) {
-    pipeline.run_on(module, &[func], &mut Context::default()).expect("the scalar passes do not fail");
+pub(crate) fn run_passes(module: &mut Module, pipeline: &Pipeline, funcs: &[Func]) {
+    pipeline.run_on(module, funcs, &mut Context::default()).expect("the scalar passes do not fail");
 }
 
 /// Adds a copy of `kernel` with every call that can be inlined, `noinline` or not, since the callees' accesses and ids
@@ -24,7 +24,7 @@ pub(super) fn flatten(module: &mut Module, kernel: Func) -> Func {
         inline_all(module, flat, body);
         drop_assumptions(module, body);
     });
-    run(module, &scalar::canonicalize(), flat);
+    run_passes(module, &scalar::canonicalize(), &[flat]);
     flat
 }
 
@@ -58,7 +58,7 @@ fn drop_assumptions(module: &Module, body: &mut Body) {
 pub(super) fn simplify_index_arithmetic(module: &mut Module, flat: Func) {
     let edit = |module: &mut Module, body: &mut Body| rejoin_pointers(module, body) | test_flags_early(module, body);
     if module.edit_body(flat, edit) == Some(true) {
-        run(module, &scalar::canonicalize().function_pass(scalar::Dce::default()), flat);
+        run_passes(module, &scalar::canonicalize().function_pass(scalar::Dce::default()), &[flat]);
     }
 }
 

@@ -252,6 +252,6 @@ fn copy_written_values(module: &mut Module, flat: Func, kinds: &[ParamKind]) {
         });
     }
     if has_copies {
-        flatten::run(module, &scalar::canonicalize(), flat);
+        flatten::run_passes(module, &scalar::canonicalize(), &[flat]);
     }
 }

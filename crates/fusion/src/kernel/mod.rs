@@ -14,6 +14,7 @@ use sinter_gpu::{QuerySite, QuerySites, Target};
 use sinter_ir::{Body, Func, GlobalData, Inst, Module, SideTable};
 
 pub(crate) use self::effects::{Effects, Event, Extent, Form, Site};
+pub(crate) use self::flatten::run_passes;
 pub(crate) use self::flow::Flow;
 pub(crate) use self::inputs::{Input, Passing, PointerLayout};
 pub(crate) use self::origins::{Origin, Origins};

@@ -78,16 +78,10 @@ pub(crate) fn param_metadata_kinds(module: &Module, func: Func) -> Vec<Name> {
         .collect()
 }
 
-pub(crate) fn attach(module: &mut Module, func: Func, key: &str, node: Option<Node>) {
-    let kind = module.name(key);
-    module.mention_metadata_kind(kind);
-    module[func].attachments = module.with_attachment(module[func].attachments, kind, node);
-}
-
 /// Attaches three sizes, such as those of `reqd_work_group_size`.
 pub(crate) fn set_sizes(module: &mut Module, func: Func, key: &str, sizes: [u64; 3]) {
     let node = module.tuple(sizes.map(|size| module.md_int(Type::I32, size as i64)));
-    attach(module, func, key, Some(node));
+    module.attach(func, key, Some(node));
 }
 
 impl Merge {
@@ -107,18 +101,18 @@ impl Merge {
                 .any(|&at| self.entry(module, at, key).is_some());
             let params = self.params.fused.iter().filter(|_| is_known || metadata.fills_gaps);
             let node = module.tuple(params.map(|param| self.fused_entry(module, param, key)));
-            attach(module, func, key, Some(node));
+            module.attach(func, key, Some(node));
         }
         if metadata.keys == OPENCL_ARG_KEYS {
             let node = module.tuple(names.iter().map(|&name| Metadata::string(name)));
-            attach(module, func, "kernel_arg_name", Some(node));
+            module.attach(func, "kernel_arg_name", Some(node));
         }
         if let Some(size) = self.kernels.iter().find_map(|&kernel| sub_group_size(module, kernel)) {
-            attach(module, func, SUB_GROUP_SIZE, Some(size));
+            module.attach(func, SUB_GROUP_SIZE, Some(size));
         }
         if let Some(model) = self.kernels.iter().find_map(|&kernel| module.subprogram(kernel)) {
             let subprogram = artificial_subprogram(module, model, module.global_name(func));
-            attach(module, func, "dbg", Some(subprogram));
+            module.attach(func, "dbg", Some(subprogram));
         }
         ExecutionMode::inherit(module, func, &self.kernels);
         func

@@ -9,7 +9,7 @@ mod modes;
 mod params;
 
 pub(super) use body::{Guard, Step};
-pub(super) use header::{ArgMetadata, OPENCL_ARG_KEYS, attach, check_compatible, param_metadata_kinds, set_sizes};
+pub(super) use header::{ArgMetadata, OPENCL_ARG_KEYS, check_compatible, param_metadata_kinds, set_sizes};
 pub(super) use hints::{forget_launch_facts, forget_register_promises};
 pub(super) use modes::ExecutionMode;
 pub use params::ParamRef;

@@ -12,6 +12,7 @@ use crate::analysis::Analysis;
 use crate::ids::{BufferId, LaunchId};
 use crate::obstacle::{Obstacle, Unpromoted};
 use crate::space::{Grid, Point, Space};
+use crate::summary::Binding;
 
 /// The launches of a new plan, in order.
 #[derive(Debug, Clone, PartialEq)]
@@ -178,6 +179,12 @@ impl FusedLaunch {
     /// The launches that it stands for: those that are recomputed, and then the members.
     pub fn launches(&self) -> impl DoubleEndedIterator<Item = LaunchId> + Clone {
         self.recomputed.iter().copied().chain(self.members().map(|member| member.launch))
+    }
+
+    /// Whether no work-item exchanges data with another, or depends on its group.
+    pub(crate) fn items_work_alone(&self, analysis: &Analysis<'_>) -> bool {
+        self.phases.iter().all(|phase| !phase.after_barrier)
+            && self.launches().all(|launch| analysis.binding(launch) == Binding::Free)
     }
 
     /// The launch that it is, if it stands for only one and is to be left as it is.

@@ -3,7 +3,7 @@
 use sinter_ir::{Func, Module, SignatureChange};
 
 use super::module_info::{KernelInfo, ModuleInfo};
-use crate::merge::{attach, param_metadata_kinds};
+use crate::merge::param_metadata_kinds;
 
 /// What has become of a parameter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub(super) fn clean_up(module: &mut Module, info: &mut ModuleInfo, keys: &[&str]
     }
     let mut changes = Vec::new();
     for (func, fates) in fates {
-        keys.iter().for_each(|key| attach(module, *func, key, None));
+        keys.iter().for_each(|key| module.attach(*func, key, None));
         let mut change = SignatureChange::new(module, *func);
         change.params.retain(|param| param.replaces.is_some_and(|old| matches!(fates[old], Fate::Kept | Fate::Local)));
         change.param_metadata = param_metadata_kinds(module, *func);

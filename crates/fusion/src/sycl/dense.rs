@@ -4,7 +4,6 @@ use sinter_ir::{Func, Metadata, Module, Type};
 
 use super::operand::Operand;
 use super::request::{Memory, Promotion};
-use crate::merge::attach;
 
 pub(super) const PROMOTE: &str = "sycl.kernel.promote";
 pub(super) const LOCAL_SIZE: &str = "sycl.kernel.promote.localsize";
@@ -23,7 +22,7 @@ pub(super) fn write_promotions(module: &mut Module, func: Func, promotions: &[Op
         promotions.iter().map(|own| size(module, own.map(|own| own.element_size))).collect(),
     ];
     for (key, column) in PROMOTION_KEYS.into_iter().zip(columns) {
-        attach(module, func, key, Some(module.tuple(column)));
+        module.attach(func, key, Some(module.tuple(column)));
     }
 }
 
@@ -42,7 +41,7 @@ pub(super) fn read_promotions(module: &Module, func: Func) -> Option<Vec<Option<
 /// An empty value stands for none.
 pub(super) fn write_constants(module: &mut Module, func: Func, constants: &[Vec<u8>]) {
     let node = module.tuple(constants.iter().map(|bytes| module.md_string(bytes)));
-    attach(module, func, CONSTANTS, Some(node));
+    module.attach(func, CONSTANTS, Some(node));
 }
 
 pub(super) fn read_constants(module: &Module, func: Func) -> Option<Vec<Vec<u8>>> {

@@ -64,7 +64,7 @@ fn word(module: &Module, vocabulary: Vocabulary, word: &str) -> Metadata {
 
 fn new_subprogram(module: &mut Module, name: &str, file: Node, line: u32) -> Node {
     let unit = compile_unit(module, file);
-    let returns_nothing = module.intern_node(NodeData { kind: None, distinct: false, operands: [None].into() });
+    let returns_nothing = module.intern_node(NodeData { kind: None, distinct: false, operands: [None][..].into() });
     let fields = [
         ("name", module.md_string(name)),
         ("scope", file.into()),

@@ -35,6 +35,7 @@ pub struct Cursor {
 
 impl Cursor {
     /// A cursor over all of `body`.
+    #[inline]
     pub fn new(body: &Body) -> Self {
         Self { upcoming: first_inst_from(body, body.first_block), crosses_blocks: true }
     }

@@ -12,20 +12,37 @@ impl Body {
     /// Makes an instruction that has no place yet.
     #[inline(always)]
     pub fn create(&mut self, data: InstData, operands: &[Value]) -> Inst {
+        self.push_inst(data, operands, None, None)
+    }
+
+    /// The neighbours and the block are the caller's to tell.
+    #[inline(always)]
+    fn push_inst(&mut self, data: InstData, operands: &[Value], block: Option<Block>, prev: Option<Inst>) -> Inst {
         let inst = Inst::from_index(self.insts.len());
         let (start, len) = (self.pool.len() as u32, operands.len() as u32);
-        self.insts.push(InstEntry { data, start, len, block: None, prev: None, next: None });
+        self.insts.push(InstEntry { data, start, len, block, prev, next: None });
         self.pool.extend_from_slice(operands);
         self.link_operands(inst, 0);
         inst
     }
 
     /// Makes an instruction at `position`.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, position: Position, data: InstData, operands: &[Value]) -> Inst {
-        let inst = self.create(data, operands);
-        self.link(inst, position);
-        inst
+        let Position::End(block) = position else {
+            let inst = self.create(data, operands);
+            self.link(inst, position);
+            return inst;
+        };
+        // Readers make every instruction this way.
+        let entry = &mut self.blocks[block.index()];
+        let inst = Inst::from_index(self.insts.len());
+        let prev = entry.last.replace(inst);
+        match prev {
+            Some(prev) => self.insts[prev.index()].next = Some(inst),
+            None => entry.first = Some(inst),
+        }
+        self.push_inst(data, operands, Some(block), prev)
     }
 
     /// Takes `inst` out of the body. Whatever uses it must be changed or erased as well; for debug instructions,
@@ -103,6 +120,7 @@ impl Body {
     }
 
     /// Drops the operands from position `len` on.
+    #[inline]
     pub fn truncate_operands(&mut self, inst: Inst, len: usize) {
         let entry = &mut self.insts[inst.index()];
         let mut uses = self.uses.get_mut();

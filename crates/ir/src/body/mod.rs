@@ -54,7 +54,7 @@ pub struct ParamData {
     pub name: Option<Name>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 struct InstEntry {
     data: InstData,
     /// The operands are `len` slots of the pool from `start`.
@@ -72,7 +72,7 @@ impl InstEntry {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 struct BlockEntry {
     name: Option<Name>,
     placed: bool,

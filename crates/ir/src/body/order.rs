@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::{BlockEntry, Body};
+use super::{BlockEntry, Body, Cursor};
 use crate::handle::{Block, Handle, Inst, Name};
 
 /// A place to put an instruction.
@@ -51,7 +51,8 @@ impl Body {
     /// All instructions, in order.
     #[inline]
     pub fn insts(&self) -> impl Iterator<Item = Inst> + Clone + '_ {
-        self.blocks().flat_map(|block| self.block_insts(block))
+        let mut cursor = Cursor::new(self);
+        std::iter::from_fn(move || cursor.next_inst(self))
     }
 
     /// The phis at the top of `block`.

@@ -70,7 +70,8 @@ impl Older<'_> {
     }
 
     fn set(&mut self, name: &str, value: Option<Metadata>) {
-        self.data.operands[self.kind().field_index(name).expect("the kind has this field")] = value;
+        let position = self.kind().field_index(name).expect("the kind has this field");
+        self.data.operands[position] = value;
     }
 
     fn set_number(&mut self, name: &str, number: impl Into<i128>) {

@@ -64,6 +64,7 @@ impl Tree {
         self.numbers.clear();
         self.numbers.resize(block_bound, NONE);
         self.vertices.clear();
+        self.vertices.reserve(block_bound);
         self.stack.extend(root.map(|root| (root, 0)));
         while let Some((block, parent)) = self.stack.pop() {
             if self.numbers[block.index()] != NONE {

@@ -157,7 +157,7 @@ impl<'a> Merge<'a> {
     fn into_nodes(self) -> Vec<Node> {
         let node = |(key, flag): (Name, Flag)| {
             let behavior = self.module.md_int(Type::I32, flag.behavior as i64);
-            let operands = [Some(behavior), Some(Metadata::string(key)), flag.value].into();
+            let operands = [Some(behavior), Some(Metadata::string(key)), flag.value][..].into();
             self.module.intern_node(NodeData { kind: None, distinct: false, operands })
         };
         self.flags.into_iter().map(node).chain(self.requirements).collect()

@@ -1,12 +1,12 @@
 //! Making and reading metadata: nodes, attachments, named lists and source locations.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Module;
 use crate::di;
 use crate::handle::{Attachments, Global, Handle, Name, Node, Type};
 use crate::int::Int;
-use crate::metadata::{Attachment, FlagBehavior, Location, NodeData, NodeKind};
+use crate::metadata::{Attachment, FlagBehavior, Location, NodeData, NodeKind, NodeOperands};
 use crate::value::{Metadata, MetadataKind};
 
 const fn location_field(name: &str) -> usize {
@@ -46,19 +46,20 @@ impl Module {
     }
 
     /// Adds a distinct node whose operands may mention the node itself, as those of loops and alias scopes do.
-    pub fn distinct_node(&self, kind: NodeKind, operands: impl FnOnce(Node) -> Box<[Option<Metadata>]>) -> Node {
+    pub fn distinct_node(&self, kind: NodeKind, operands: impl FnOnce(Node) -> NodeOperands) -> Node {
         let make = |index| NodeData { kind, distinct: true, operands: operands(Node::from_index(index)) };
         Node::from_index(self.nodes.push_unindexed(make))
     }
 
     /// Makes a handle for a node whose contents [`Module::set_node`] will give, so that nodes can form cycles.
     pub fn reserve_node(&self) -> Node {
-        self.distinct_node(None, |_| Box::default())
+        self.distinct_node(None, |_| NodeOperands::new())
     }
 
     /// Changes `node` in place, for everything that mentions it. Returns the node that interning these contents
     /// now gives: `node` itself, unless an equal one was there first.
     pub fn set_node(&mut self, node: Node, data: NodeData) -> Node {
+        self.sound_nodes = None;
         if !self.node(node).distinct {
             self.nodes.unindex(node.index());
         }
@@ -119,6 +120,11 @@ impl Module {
         Some(self.bytes(operand.as_string()?))
     }
 
+    /// The names of the hints in the `!llvm.loop` node `id`, such as `llvm.loop.unroll.disable`.
+    pub fn loop_hints(&self, id: Node) -> impl Iterator<Item = &[u8]> {
+        self.node(id).nodes().filter_map(|hint| self.md_as_bytes(self.node(hint).operand(0)?))
+    }
+
     /// The contents of a `DILocation`.
     pub fn location(&self, node: Node) -> Option<Location> {
         let data = Some(self.node(node)).filter(|data| data.is(di::Kind::Location))?;
@@ -133,23 +139,23 @@ impl Module {
     #[doc(hidden)]
     pub fn debug_node(&self, kind: di::Kind, fields: &[(&str, Metadata)]) -> Node {
         let is_default = |value| self.md_as_number(value) == Some(0) || self.md_as_bytes(value) == Some(b"");
-        let mut operands = vec![None; kind.fields().len()];
+        let mut operands = smallvec![None; kind.fields().len()];
         for &(name, value) in fields.iter().filter(|field| !is_default(field.1)) {
             operands[kind.field_index(name).expect("the kind has this field")] = Some(value);
         }
         let distinct = matches!(kind, di::Kind::CompileUnit | di::Kind::Subprogram);
-        self.intern_node(NodeData { kind: Some(kind), distinct, operands: operands.into() })
+        self.intern_node(NodeData { kind: Some(kind), distinct, operands })
     }
 
     /// Makes a `DILocation`. The call site of an inlined call is distinct, to tell two calls on one line apart.
     pub fn location_node(&self, location: Location, distinct: bool) -> Node {
         let number = |number: u32| (number != 0).then(|| self.md_number(number.into()));
-        let mut operands = vec![None; di::Kind::Location.fields().len()];
+        let mut operands = smallvec![None; di::Kind::Location.fields().len()];
         operands[LINE] = number(location.line);
         operands[COLUMN] = number(location.column);
         operands[SCOPE] = Some(location.scope.into());
         operands[INLINED_AT] = location.inlined_at.map(Metadata::from);
-        self.intern_node(NodeData { kind: Some(di::Kind::Location), distinct, operands: operands.into() })
+        self.intern_node(NodeData { kind: Some(di::Kind::Location), distinct, operands })
     }
 
     /// What is in `list`, in the order in which it was attached.

@@ -18,6 +18,7 @@ use std::borrow::Cow;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 pub use layout::{GepStep, TypeLayout};
 
@@ -27,12 +28,15 @@ use crate::constant::ConstData;
 use crate::data_layout::DataLayout;
 use crate::dialect::Dialect;
 use crate::global::ComdatKind;
-use crate::handle::{AttrSet, Bundles, Handle, Indices, Name, Node, Type};
-use crate::intern::Interner;
+use crate::handle::{AttrSet, Bundles, Handle, HandleSet, Indices, Name, Node, Type};
+use crate::intern::{Interner, hash_name};
 use crate::metadata::{Attachment, NodeData};
 use crate::name::KNOWN_NAMES;
 use crate::op::Bundle;
 use crate::types::known_types;
+
+/// The bytes of a name. Those of most locals need no allocation.
+type Spelling = SmallVec<[u8; 16]>;
 
 /// Lines of `module asm` that are assembled alike.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -63,6 +67,15 @@ impl AsmBlock {
     }
 }
 
+/// Debug-info nodes that the verifier has passed, with all that they lead to. They are most of a module that has any,
+/// and passes add nodes but seldom change one.
+#[derive(Clone)]
+pub(crate) struct SoundNodes {
+    pub(crate) nodes: HandleSet<Node>,
+    /// The compile units that were listed at the time, and that these nodes may rely on.
+    pub(crate) units: Vec<Node>,
+}
+
 /// A unit of LLVM IR. It is a plain value: clone it, send it, share it between threads.
 #[derive(Clone)]
 pub struct Module {
@@ -76,13 +89,15 @@ pub struct Module {
     pub asm: Vec<AsmBlock>,
     data_layout: DataLayout,
 
-    names: Interner<Box<[u8]>>,
+    names: Interner<Spelling>,
     types: Interner<layout::TypeEntry>,
     has_named_types: std::sync::OnceLock<()>,
     constants: Interner<ConstData>,
     attr_sets: Interner<AttrSetData>,
     attr_lists: Interner<AttrListData>,
     nodes: Interner<NodeData>,
+    /// Forgotten when any node changes.
+    pub(crate) sound_nodes: Option<SoundNodes>,
     attachments: Interner<Box<[Attachment]>>,
     indices: Interner<Box<[u32]>>,
     bundles: Interner<Box<[Bundle]>>,
@@ -125,6 +140,7 @@ impl Module {
             attr_sets: Interner::default(),
             attr_lists: Interner::default(),
             nodes: Interner::default(),
+            sound_nodes: None,
             attachments: Interner::default(),
             indices: Interner::default(),
             bundles: Interner::default(),
@@ -193,13 +209,18 @@ impl Module {
     /// Interns a string of bytes.
     #[inline]
     pub fn name(&self, text: impl AsRef<[u8]>) -> Name {
-        Name::from_index(self.names.intern_slice(text.as_ref()))
+        self.intern_name(text.as_ref())
+    }
+
+    fn intern_name(&self, text: &[u8]) -> Name {
+        let is_equal = |known: &Spelling, text: &&[u8]| **known == **text;
+        Name::from_index(self.names.intern_hashed(hash_name(text), text, is_equal, Spelling::from_slice))
     }
 
     /// The name for `text`, if anything has interned it.
     pub fn find_name(&self, text: impl AsRef<[u8]>) -> Option<Name> {
         let text = text.as_ref();
-        self.names.find(text, |known| **known == *text).map(Name::from_index)
+        self.names.find(hash_name(text), |known| **known == *text).map(Name::from_index)
     }
 
     /// The bytes of a name.

@@ -15,7 +15,10 @@ impl Module {
     pub fn type_of(&self, body: &Body, value: impl Into<Value>) -> Type {
         let value = value.into();
         // The commonest case is worth a test of its own, ahead of the jump table.
-        value.as_inst().map_or_else(|| self.type_of_any(body, value), |inst| body[inst].ty)
+        match value.as_inst() {
+            Some(inst) => body[inst].ty,
+            None => self.type_of_any(body, value),
+        }
     }
 
     fn type_of_any(&self, body: &Body, value: Value) -> Type {

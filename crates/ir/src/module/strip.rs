@@ -4,7 +4,7 @@ use super::Module;
 use crate::body::{Body, Cursor};
 use crate::di::Kind;
 use crate::handle::{Attachments, Func, Global, HandleSet, Name, Node};
-use crate::metadata::NodeData;
+use crate::metadata::{NodeData, NodeOperands};
 use crate::value::{Metadata, Value};
 
 impl Module {
@@ -67,7 +67,7 @@ impl LoopStripper {
             stack.extend(data.nodes());
             let is_location =
                 |operand: Metadata| operand.as_node().is_some_and(|node| module.node(node).is(Kind::Location));
-            let operands: Box<[_]> =
+            let operands: NodeOperands =
                 data.operands.iter().copied().filter(|operand| !operand.is_some_and(is_location)).collect();
             if operands.len() < data.operands.len() {
                 if *operands == [Some(node.into())] {

@@ -6,6 +6,7 @@ use super::Module;
 use super::layout::TypeEntry;
 use crate::float::FloatKind;
 use crate::handle::{Handle, Name, Type};
+use crate::intern::hash_of;
 use crate::types::{NamedStruct, Signature, StructBody, TypeKind};
 use crate::value::Value;
 
@@ -81,7 +82,7 @@ impl Module {
     /// The struct of this name, if there is one.
     pub fn find_named_struct(&self, name: Name) -> Option<Type> {
         let kind = TypeKind::Named(NamedStruct { name: Some(name), body: OnceLock::new() });
-        self.types.find(&kind, |known| known.kind == kind).map(Type::from_index)
+        self.types.find(hash_of(&kind), |known| known.kind == kind).map(Type::from_index)
     }
 
     /// Gives an opaque named struct its fields. Returns false, changing nothing, if `ty` is anything else.

@@ -173,6 +173,7 @@ impl Op {
     }
 
     /// The word that LLVM's text uses.
+    #[inline]
     pub fn keyword(&self) -> &'static str {
         match self {
             Self::Ret => "ret",

@@ -174,8 +174,11 @@ impl Printer<'_> {
     }
 
     fn blocks(&mut self, body: &Body, variadic: bool) {
-        let mut edges: Vec<(Block, Block)> =
-            body.blocks().flat_map(|from| body.successors(from).map(move |to| (to, from))).collect();
+        let mut edges = std::mem::take(&mut self.edges);
+        edges.clear();
+        for from in body.blocks() {
+            edges.extend(body.successors(from).map(|to| (to, from)));
+        }
         // LLVM lists the latest edge first.
         edges.reverse();
         edges.sort_by_key(|edge| edge.0);
@@ -195,6 +198,7 @@ impl Printer<'_> {
                 self.put("\n");
             }
         }
+        self.edges = edges;
     }
 
     fn label_with_predecessors(&mut self, body: &Body, block: Block, predecessors: impl Iterator<Item = Block>) {

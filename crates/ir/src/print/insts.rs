@@ -20,9 +20,16 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(always)]
     fn unlabelled(&mut self, value: Value) {
+        match value.as_const() {
+            Some(constant) => self.constant(constant),
+            None => self.metadata_operand(value),
+        }
+    }
+
+    fn metadata_operand(&mut self, value: Value) {
         match value.kind() {
-            ValueKind::Const(constant) => self.constant(constant),
             ValueKind::Node(node) => self.node_ref(node),
             ValueKind::String(text) => self.quoted("!", text),
             _ => self.put("%<erased>"),
@@ -30,15 +37,16 @@ impl Printer<'_> {
     }
 
     fn typed(&mut self, body: &Body, value: Value) {
-        let label = self.locals.find(value);
-        self.ty(label.map_or_else(|| self.module.type_of(body, value), |label| label.ty));
-        self.put(" ");
-        match label {
-            Some(label) => self.locals.write(label, &mut self.out),
-            None => self.unlabelled(value),
+        if let Some(label) = self.locals.find(value) {
+            self.spaced_type(label.ty);
+            self.locals.write(label, &mut self.out);
+        } else {
+            self.spaced_type(self.module.type_of(body, value));
+            self.unlabelled(value);
         }
     }
 
+    #[inline(always)]
     fn typed_list(&mut self, body: &Body, values: &[Value]) {
         self.list(values, |p, &value| p.typed(body, value));
     }
@@ -180,6 +188,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(always)]
     fn operands(&mut self, body: &Body, inst: Inst, operands: &[Value]) {
         let (op, ty) = (body[inst].op, body[inst].ty);
         if !matches!(op, Op::Unreachable) {
@@ -198,8 +207,7 @@ impl Printer<'_> {
             }
             (Op::Ret, []) => self.put("void"),
             (Op::Phi, _) => {
-                self.ty(ty);
-                self.put(" ");
+                self.spaced_type(ty);
                 self.list(operands.chunks(2), |p, entry| {
                     p.put("[ ");
                     p.list(entry.iter().copied(), Self::value);
@@ -311,8 +319,7 @@ impl Printer<'_> {
         self.attr_set(self.module.attr_sets(attrs).result());
         self.code_space(self.module.address_space(self.module.type_of(body, callee)).unwrap_or(0));
         self.put(" ");
-        self.ty(ty);
-        self.put(" ");
+        self.spaced_type(ty);
         self.value(callee);
         self.put("(");
     }

@@ -1,4 +1,4 @@
-//! How the parameters, blocks and instructions of one body are spelled. Each is spelled once, and then copied.
+//! How the parameters, blocks and instructions of one body are spelled. A name is spelled once, and then copied.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,8 +11,14 @@ use crate::value::Value;
 #[derive(Clone, Copy)]
 pub(super) struct Label {
     pub(super) ty: Type,
-    /// With its `%`.
-    text: Snippet,
+    spelling: Spelling,
+}
+
+#[derive(Clone, Copy)]
+enum Spelling {
+    Number(u32),
+    /// Without its `%`.
+    Name(Snippet),
 }
 
 #[derive(Default)]
@@ -55,26 +61,26 @@ impl Locals {
     fn add(&mut self, module: &Module, value: Value, ty: Type, name: Option<Name>) {
         match name.filter(|&name| name != Name::EMPTY) {
             None => {
-                let number = self.next_number;
+                self.label(value, ty, Spelling::Number(self.next_number));
                 self.next_number += 1;
-                self.label(value, ty, |text| text.number(number.into()));
             }
             Some(name) if self.taken.insert(name) => {
                 self.names.push(name);
-                self.label(value, ty, |text| text.identifier(module.bytes(name)));
+                self.name(value, ty, module.bytes(name));
             }
             Some(name) => self.clashes.push((value, ty, name)),
         }
     }
 
+    fn name(&mut self, value: Value, ty: Type, name: &[u8]) {
+        let text = self.texts.add(|text| text.identifier(name));
+        self.label(value, ty, Spelling::Name(text));
+    }
+
     #[inline(always)]
-    fn label(&mut self, value: Value, ty: Type, spell: impl FnOnce(&mut Vec<u8>)) {
-        let text = self.texts.add(|text| {
-            text.push(b'%');
-            spell(text);
-        });
+    fn label(&mut self, value: Value, ty: Type, spelling: Spelling) {
         let (kind, index) = value.local_place().expect("only locals get labels");
-        self.labels[kind][index] = Some(Label { ty, text });
+        self.labels[kind][index] = Some(Label { ty, spelling });
     }
 
     fn settle_clashes(&mut self, module: &Module) {
@@ -87,7 +93,7 @@ impl Locals {
                 let mut numbered = module.bytes(name).to_vec();
                 numbered.number(*suffix);
                 if !taken.contains(&numbered) {
-                    self.label(value, ty, |text| text.identifier(&numbered));
+                    self.name(value, ty, &numbered);
                     taken.insert(numbered);
                     break;
                 }
@@ -104,11 +110,23 @@ impl Locals {
 
     #[inline(always)]
     pub(super) fn write(&self, label: Label, out: &mut Vec<u8>) {
-        self.texts.copy(label.text, out);
+        out.push(b'%');
+        self.spell(label, out);
     }
 
     /// Writes a local without its `%`.
     pub(super) fn write_bare(&self, value: Value, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.find(value).map_or(b"<erased>", |label| &self.texts.get(label.text)[1..]));
+        match self.find(value) {
+            Some(label) => self.spell(label, out),
+            None => out.put("<erased>"),
+        }
+    }
+
+    #[inline(always)]
+    fn spell(&self, label: Label, out: &mut Vec<u8>) {
+        match label.spelling {
+            Spelling::Number(number) => out.number(number.into()),
+            Spelling::Name(text) => self.texts.copy(text, out),
+        }
     }
 }

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::locals::Locals;
 use super::numbering::Numbering;
-use super::text::{Memo, Text};
+use super::text::{Memo, Short, Text};
 use crate::dialect::Feature;
-use crate::handle::{Attachments, AttrSet, Func, Name, Type};
+use crate::handle::{Attachments, AttrSet, Block, Func, Name, SideTable, Type};
 use crate::module::Module;
 use crate::value::Const;
 
@@ -17,7 +17,11 @@ pub(super) struct Printer<'a> {
     pub(super) locals: Locals,
     /// The locals of the functions that `blockaddress` constants point into.
     pub(super) foreign_locals: FxHashMap<Func, Locals>,
+    /// Those of the body that is being printed.
+    pub(super) edges: Vec<(Block, Block)>,
     pub(super) types: Memo<Type>,
+    /// Each with a space after it.
+    pub(super) spaced_types: SideTable<Type, Short>,
     pub(super) constants: Memo<Const>,
     pub(super) attr_sets: Memo<AttrSet>,
     pub(super) attachment_lists: Memo<Attachments>,
@@ -32,7 +36,9 @@ impl<'a> Printer<'a> {
             out: Vec::new(),
             locals: Locals::default(),
             foreign_locals: FxHashMap::default(),
+            edges: Vec::new(),
             types: Memo::default(),
+            spaced_types: SideTable::default(),
             constants: Memo::default(),
             attr_sets: Memo::default(),
             attachment_lists: Memo::default(),

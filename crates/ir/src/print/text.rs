@@ -40,19 +40,37 @@ fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
     bytes.iter().fold(true, |all, &byte| all & test(byte))
 }
 
-/// One digit in each byte, the first in the lowest. Each step halves all groups at once, dividing by multiplying.
+/// The digits of each number below 10,000, with leading zeros.
+static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+    let (mut table, mut number) = ([[0; 4]; 10_000], 0);
+    while number < table.len() {
+        let [high, low] = [(number / 100) as u8, (number % 100) as u8];
+        table[number] = [b'0' + high / 10, b'0' + high % 10, b'0' + low / 10, b'0' + low % 10];
+        number += 1;
+    }
+    table
+};
+
+/// `number` is below 10,000.
 #[inline(always)]
-fn eight_digits(number: u32) -> u64 {
-    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
-    let twos = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
-    tens | (twos - 10 * tens) << 8
+fn put_short_number(out: &mut Vec<u8>, number: usize) {
+    let len = 1 + usize::from(number >= 10) + usize::from(number >= 100) + usize::from(number >= 1000);
+    let digits = u32::from_le_bytes(FOUR_DIGITS[number]) >> (8 * (4 - len));
+    put_first(out, &digits.to_le_bytes(), len);
 }
 
-#[cold]
+/// Appends the first `len` of `bytes`. A copy of a fixed size needs no call.
+#[inline(always)]
+fn put_first<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
+    let end = out.len() + len;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
+}
+
+#[inline(never)]
 fn put_long_number(out: &mut Vec<u8>, number: u64) {
-    out.put(&number.to_string());
+    out.number(number / 10_000);
+    out.extend_from_slice(&FOUR_DIGITS[(number % 10_000) as usize]);
 }
 
 impl Text for Vec<u8> {
@@ -61,20 +79,9 @@ impl Text for Vec<u8> {
         self.extend_from_slice(text.as_bytes());
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, number: u64) {
-        if number >= 100_000_000 {
-            return put_long_number(self, number);
-        }
-        if number < 10 {
-            return self.push(b'0' + number as u8);
-        }
-        let digits = eight_digits(number as u32);
-        // The last digit stays even if it is 0.
-        let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
-        let end = self.len() + 8 - zeros;
-        self.extend_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes());
-        self.truncate(end);
+        if number < 10_000 { put_short_number(self, number as usize) } else { put_long_number(self, number) }
     }
 
     fn signed(&mut self, number: i128) {
@@ -132,7 +139,6 @@ pub(super) struct Snippet {
 pub(super) struct Snippets(Vec<u8>);
 
 impl Snippets {
-    /// A copy of this fixed size needs no call.
     const SHORT: usize = 32;
 
     pub(super) fn clear(&mut self) {
@@ -151,26 +157,41 @@ impl Snippets {
         self.0.extend_from_slice(&[0; Self::SHORT]);
     }
 
-    pub(super) fn get(&self, snippet: Snippet) -> &[u8] {
-        &self.0[snippet.start as usize..][..snippet.len as usize]
-    }
-
     #[inline(always)]
     pub(super) fn copy(&self, snippet: Snippet, out: &mut Vec<u8>) {
-        let (start, len) = (snippet.start as usize, snippet.len as usize);
-        match self.0.get(start..start + Self::SHORT) {
-            Some(padded) if len <= Self::SHORT && out.capacity() - out.len() >= Self::SHORT => {
-                let end = out.len() + len;
-                out.extend_from_slice(padded);
-                out.truncate(end);
-            }
+        match self.0.get(snippet.start as usize..).and_then(<[u8]>::first_chunk::<{ Self::SHORT }>) {
+            Some(padded) if snippet.len as usize <= Self::SHORT => put_first(out, padded, snippet.len as usize),
             _ => self.copy_exactly(snippet, out),
         }
     }
 
     #[inline(never)]
     fn copy_exactly(&self, snippet: Snippet, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.get(snippet));
+        out.extend_from_slice(&self.0[snippet.start as usize..][..snippet.len as usize]);
+    }
+}
+
+/// A few bytes of text, held in place.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Short {
+    bytes: [u8; 31],
+    len: u8,
+}
+
+impl Short {
+    /// An empty one, if `text` is too long.
+    pub(super) fn new(text: &[u8]) -> Self {
+        let mut bytes = [0; _];
+        let Some(start) = bytes.get_mut(..text.len()) else { return Self::default() };
+        start.copy_from_slice(text);
+        Self { bytes, len: text.len() as u8 }
+    }
+
+    /// Appends the text, if there is any.
+    #[inline(always)]
+    pub(super) fn replay(&self, out: &mut Vec<u8>) -> bool {
+        put_first(out, &self.bytes, self.len.into());
+        self.len != 0
     }
 }
 
@@ -212,7 +233,7 @@ mod tests {
 
     #[test]
     fn numbers_are_spelled_as_the_standard_library_does() {
-        // Each half is divided on its own, so this gives both every value.
+        // Digits are looked up four at a time, so this gives both lookups every value.
         let halves = (0..10_000).flat_map(|half| [half, half * 10_000, half * 10_001]);
         for number in halves.chain([100_000_000, u64::MAX]) {
             let mut text = b"x".to_vec();

@@ -1,6 +1,7 @@
 //! Types.
 
 use super::printer::Printer;
+use super::text::Short;
 use crate::handle::{Handle, Type};
 use crate::types::{StructBody, TypeKind};
 
@@ -10,6 +11,22 @@ impl Printer<'_> {
         if !self.types.replay(ty, &mut self.out) {
             self.new_type(ty);
         }
+    }
+
+    /// A type and a space.
+    #[inline(always)]
+    pub(super) fn spaced_type(&mut self, ty: Type) {
+        if !self.spaced_types[ty].replay(&mut self.out) {
+            self.new_spaced_type(ty);
+        }
+    }
+
+    #[cold]
+    fn new_spaced_type(&mut self, ty: Type) {
+        let start = self.out.len();
+        self.ty(ty);
+        self.put(" ");
+        self.spaced_types[ty] = Short::new(&self.out[start..]);
     }
 
     #[cold]

@@ -11,7 +11,7 @@ use crate::attr::Attr;
 use crate::body::{Body, ParamData};
 use crate::builder::Builder;
 use crate::handle::{AttrList, AttrSet, Func, Handle, Inst, Name, Param, Type};
-use crate::metadata::NodeData;
+use crate::metadata::{NodeData, NodeOperands};
 use crate::module::Module;
 use crate::types::{Signature, TypeKind};
 use crate::value::{Metadata, Value};
@@ -149,7 +149,7 @@ impl Module {
                 let given = param.metadata.iter().find(|given| given.0 == kind).map(|given| Some(given.1));
                 given.or_else(|| old.operands.get(param.replaces?).copied())
             });
-            let operands: Option<Box<[_]>> = operands.collect();
+            let operands: Option<NodeOperands> = operands.collect();
             let new = operands.map(|operands| self.intern_node(NodeData { operands, ..*old }));
             self[func].attachments = self.with_attachment(self[func].attachments, kind, new);
         }

@@ -45,7 +45,7 @@ pub use types::TypeClass;
 
 use crate::body::Body;
 use crate::handle::{Attachments, AttrList, Func, HandleSet, Name, Node, Type};
-use crate::module::Module;
+use crate::module::{Module, SoundNodes};
 use crate::parallel;
 use crate::value::Const;
 
@@ -64,7 +64,12 @@ impl Module {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn verify(&self) -> Result<(), VerifyErrors> {
+        self.check().map(drop)
+    }
+
+    fn check(&self) -> Result<SoundNodes, VerifyErrors> {
         let mut verifier = Verifier::new(self);
+        verifier.debug.trust_sound_nodes(self);
         verifier.check_globals();
         verifier.check_module_flags();
         verifier.check_module_debug_info();
@@ -72,19 +77,23 @@ impl Module {
         if !verifier.passes_in_parallel(&bodies) {
             bodies.iter().for_each(|&(func, body)| verifier.check_body(func, body));
         }
-        finding::describe(self, verifier.faults, |func| self.body(func))
+        finding::describe(self, verifier.faults, |func| self.body(func))?;
+        Ok(verifier.debug.into_sound_nodes(self))
     }
 
     /// Checks a module that has just been read, as LLVM's tools do. If only its debug info is invalid, that is
     /// stripped, and what was wrong with it is returned.
     pub fn verify_or_strip_debug_info(&mut self) -> Result<Option<VerifyErrors>, VerifyErrors> {
-        match self.verify() {
+        match self.check() {
             Err(errors) if errors.is_only_debug_info() => {
                 self.strip_debug_info();
                 // Code may have used the result of a malformed debug call.
                 self.verify().map(|()| Some(errors))
             }
-            verdict => verdict.map(|()| None),
+            verdict => {
+                self.sound_nodes = Some(verdict?);
+                Ok(None)
+            }
         }
     }
 

@@ -78,7 +78,9 @@ impl Accelerator {
         let mut launch = observe("launch_ns", Probe::Stream, GROUP, 64)?;
         let mut stream = observe("byte_ns", Probe::Stream, Probe::SQUARE, 1)?;
         let mut transpose = [observe("transaction_bytes", Probe::Transpose, Probe::SQUARE, 1)?];
-        let mut gather = observe("gather_ns", Probe::Gather, Probe::SQUARE, 1)?;
+        // A GPU's lanes each have their own address, and what that costs is in `transaction_bytes`.
+        let mut gather =
+            self.properties.is_cpu.then(|| observe("gather_ns", Probe::Gather, Probe::SQUARE, 1)).transpose()?;
         let mut division = observe("division_ns", Probe::Division, Probe::SQUARE, 1)?;
         let mut arithmetic = observe("operation_ns", Probe::Arithmetic(64), Probe::SQUARE / 4, 1)?;
         let mut reduction = observe("barrier_ns", Probe::Reduction, Probe::SQUARE / 4, 1)?;
@@ -93,8 +95,7 @@ impl Accelerator {
             launch.fit_time(&mut device, |device| &mut device.launch_ns);
             stream.fit_time(&mut device, |device| &mut device.byte_ns);
             arithmetic.fit_time(&mut device, |device| &mut device.operation_ns);
-            // A GPU's lanes each have their own address, and what that costs is in `transaction_bytes`.
-            if self.properties.is_cpu {
+            if let Some(gather) = &mut gather {
                 gather.fit_time(&mut device, |device| &mut device.gather_ns);
             }
             division.fit_time(&mut device, |device| &mut device.division_ns);

@@ -5,6 +5,8 @@
 //! round a loop is changed. Nor is a branch skipped that decides whether a barrier is reached: the work-items of a group
 //! would come to it by different ways, and drivers would no longer see that all or none do.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 use sinter_ir::{
     Block, Body, Builder, Cfg, Const, Dominators, HandleSet, Inst, Module, Op, Position, PostDominators, SideTable,
@@ -79,7 +81,7 @@ struct Threader<'a> {
 struct Waits<'a> {
     blocks: HandleSet<Block>,
     cfg: &'a Cfg,
-    post_dominators: PostDominators,
+    post_dominators: OnceCell<PostDominators>,
 }
 
 impl<'a> Waits<'a> {
@@ -87,12 +89,12 @@ impl<'a> Waits<'a> {
         let mut waits = view.body.insts().filter(|&inst| view.waits(inst)).peekable();
         waits.peek()?;
         let blocks = waits.map(|inst| view.body.block_of(inst)).collect();
-        Some(Self { blocks, cfg, post_dominators: PostDominators::new(cfg) })
+        Some(Self { blocks, cfg, post_dominators: OnceCell::new() })
     }
 
     /// Whether one lies between the branch of `block` and the place where its ways meet again.
     fn depend_on(&self, block: Block) -> bool {
-        let join = self.post_dominators.ipdom(block);
+        let join = self.post_dominators.get_or_init(|| PostDominators::new(self.cfg)).ipdom(block);
         let (mut region, mut searched) = (vec![block], 0);
         while let Some(&from) = region.get(searched) {
             for &next in self.cfg.successors(from).iter().filter(|&&next| Some(next) != join) {

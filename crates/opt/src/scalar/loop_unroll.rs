@@ -30,6 +30,13 @@ pub struct LoopUnroll {
     pub frees_arrays: bool,
 }
 
+impl LoopUnroll {
+    /// The most instructions that all copies of a loop with `#pragma unroll` may have together.
+    pub fn pragma_threshold(&self) -> usize {
+        self.threshold.saturating_mul(PRAGMA_FACTOR)
+    }
+}
+
 impl Default for LoopUnroll {
     fn default() -> Self {
         Self { threshold: 400, max_trips: 32, frees_arrays: false }
@@ -100,8 +107,7 @@ fn indexes_array(view: View<'_>, inst: Inst) -> bool {
 
 fn has_hint(View { module, body }: View<'_>, latch: Block, name: &str) -> bool {
     let id = body.terminator(latch).and_then(|branch| module.attached(body[branch].attachments, Name::LOOP));
-    let key = |hint| module.md_as_bytes(module.node(hint).operand(0)?);
-    id.is_some_and(|id| module.node(id).nodes().any(|hint| key(hint) == Some(name.as_bytes())))
+    id.is_some_and(|id| module.loop_hints(id).any(|hint| hint == name.as_bytes()))
 }
 
 struct Plan<'a> {

@@ -16,13 +16,13 @@ pub(super) struct Variable {
     fragment: Option<(u64, u64)>,
 }
 
-pub(super) type Variables = SmallVec<[Variable; 1]>;
+pub(super) type Variables = SmallVec<[Variable; 2]>;
 
 impl Variable {
     /// Erases the `dbg_declare`s of `alloca`, and returns what they declared.
     pub(super) fn take_declared(module: &Module, body: &mut Body, alloca: Inst) -> Variables {
         let is_declare = |&user: &Inst| matches!(body[user].op, Op::Debug(debug) if debug.kind == DebugKind::Declare);
-        let declares: SmallVec<[Inst; 1]> =
+        let declares: SmallVec<[Inst; 4]> =
             body.uses_with_debug(alloca).map(|found| found.user).filter(is_declare).collect();
         let variables = declares.iter().filter_map(|&declare| Self::declared_by(module, body, declare)).collect();
         declares.into_iter().for_each(|declare| body.erase(declare));

@@ -18,7 +18,7 @@ use super::{Fault, Site, Verdict, Verifier, shape};
 use crate::di::Kind;
 use crate::handle::{Attachments, Func, Global, HandleSet, Name, Node, SideTable};
 use crate::metadata::NodeData;
-use crate::module::Module;
+use crate::module::{Module, SoundNodes};
 use crate::op::{DebugKind, DebugOp};
 use crate::value::Metadata;
 
@@ -48,7 +48,23 @@ pub(super) struct Tables {
     arguments: FxHashMap<i128, Node>,
 }
 
+fn listed_units(module: &Module) -> &[Node] {
+    module.named_metadata("llvm.dbg.cu").unwrap_or_default()
+}
+
 impl Tables {
+    pub(super) fn trust_sound_nodes(&mut self, module: &Module) {
+        if let Some(sound) = module.sound_nodes.as_ref().filter(|sound| listed_units(module).starts_with(&sound.units))
+        {
+            self.checked.clone_from(&sound.nodes);
+        }
+    }
+
+    /// For a walk that has found no fault.
+    pub(super) fn into_sound_nodes(self, module: &Module) -> SoundNodes {
+        SoundNodes { nodes: self.checked, units: listed_units(module).to_vec() }
+    }
+
     pub(super) fn enter(&mut self, module: &Module, func: Func) {
         self.subprogram = module.subprogram(func).filter(|&node| module.node(node).is(Kind::Subprogram));
         self.last_location = None;
@@ -89,7 +105,7 @@ impl Tables {
 
 impl Verifier<'_> {
     pub(super) fn check_module_debug_info(&mut self) {
-        for &unit in self.module.named_metadata("llvm.dbg.cu").unwrap_or_default() {
+        for &unit in listed_units(self.module) {
             let verdict = self.check_debug_node(unit, Kind::CompileUnit, "a `DICompileUnit`");
             self.report(Site::Node(unit), verdict);
         }

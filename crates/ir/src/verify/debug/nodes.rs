@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::{expression, field};
+use super::{expression, field, listed_units};
 use crate::di::Kind::{self, *};
 use crate::di::dw;
 use crate::handle::Node;
@@ -150,7 +150,7 @@ impl Verifier<'_> {
     }
 
     fn check_listed(&mut self, unit: Node) -> Verdict {
-        let listed = || self.module.named_metadata("llvm.dbg.cu").unwrap_or_default().iter().copied().collect();
+        let listed = || listed_units(self.module).iter().copied().collect();
         // Adding it makes sure that it is reported once.
         ensure!(!self.debug.listed_units.get_or_insert_with(listed).insert(unit), UnlistedCompileUnit { unit });
         Ok(())

@@ -28,7 +28,7 @@ pub(super) struct Memory<'a> {
     chain: Vec<(Option<Inst>, Point)>,
     now: Point,
     block_ends: SideTable<Block, Point>,
-    block_writes: SideTable<Block, Option<Box<[Inst]>>>,
+    block_writes: SideTable<Block, Option<SmallVec<[Inst; 4]>>>,
     /// The last load or store of each location, and the point after it.
     contents: FxHashMap<Location, (Inst, Point)>,
 }

@@ -3,15 +3,15 @@
 //! Blocks are visited in the dominator tree's preorder. An entry of a table that does not dominate the present block
 //! will dominate no later one either, so it is simply overwritten, and no table needs scopes.
 
+mod computations;
 mod memory;
 
-use rustc_hash::FxHashMap;
 use sinter_ir::{
-    AttrList, Block, Body, Builder, Cfg, Const, Cursor, Dominators, Flags, Inst, ModRef, Module, Op, SideTable, Type,
-    Value,
+    Block, Body, Builder, Cfg, Const, Cursor, Dominators, Flags, Inst, Module, Op, SideTable, Type, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
+use self::computations::{Computation, Computations, Known};
 use self::memory::Memory;
 use super::dce::is_dead;
 use super::edges::only_predecessor;
@@ -37,7 +37,7 @@ impl FunctionPass for EarlyCse {
         let mut cse = Cse {
             module,
             dominators: &dominators,
-            computed: FxHashMap::default(),
+            computed: Computations::default(),
             outcomes: SideTable::default(),
             memory: Memory::new(&cfg, &dominators, Aliases::new(module, cx.func())),
             changed: false,
@@ -56,52 +56,10 @@ impl FunctionPass for EarlyCse {
     }
 }
 
-/// What makes two instructions compute the same, flags aside.
-#[derive(PartialEq, Eq, Hash)]
-struct Computation {
-    op: Op,
-    ty: Type,
-    operands: SmallVec<[Value; 4]>,
-}
-
-impl Computation {
-    fn of(view: View<'_>, inst: Inst) -> Option<Self> {
-        let mut op = view.body[inst].op;
-        match &mut op {
-            _ if !view.module.attachments(view.body[inst].attachments).is_empty() && view.is_redefined(inst) => {
-                return None;
-            }
-            Op::Call(call) if view.is_query(inst) => call.attrs = AttrList::EMPTY,
-            Op::Call(_) if view.memory_access(inst) == ModRef::None && view.is_removable(inst) => {}
-            Op::Binary(_) | Op::Phi => {}
-            _ if view.is_speculatable(inst) => {}
-            _ => return None,
-        }
-        let ty = Some(view.body[inst].ty).filter(|&ty| ty != Type::VOID && ty != Type::TOKEN)?;
-        Some(Self { op, ty, operands: SmallVec::from_slice(view.body.operands(inst)) }.ordered())
-    }
-
-    /// Puts operands that may be swapped into an order of their own: instructions, then parameters, then constants.
-    fn ordered(mut self) -> Self {
-        let rank = |value: Value| (value.as_const().is_some(), value.as_param(), value.as_inst());
-        let swapped = match self.op {
-            Op::Binary(op) if op.is_commutative() => self.op,
-            Op::ICmp(predicate) => Op::ICmp(predicate.swapped()),
-            _ => return self,
-        };
-        if rank(self.operands[0]) > rank(self.operands[1]) {
-            self.op = swapped;
-            self.operands.swap(0, 1);
-        }
-        self
-    }
-}
-
 struct Cse<'a> {
     module: &'a Module,
     dominators: &'a Dominators,
-    /// The value of each computation, and the block from which on it is known.
-    computed: FxHashMap<Computation, (Value, Block)>,
+    computed: Computations,
     /// The value of each condition, and the block from which on it is known.
     outcomes: SideTable<Inst, Option<(bool, Block)>>,
     memory: Memory<'a>,
@@ -125,9 +83,9 @@ impl Cse<'_> {
             if let Some((predicate, left, right)) = view.icmp(condition) {
                 let opposite =
                     Computation { op: Op::ICmp(predicate.inverse()), ty: Type::I1, operands: smallvec![left, right] };
-                let known = (Const::from(!truth).into(), block);
-                let entry = self.computed.entry(opposite.ordered()).or_insert(known);
-                if !self.dominators.dominates(entry.1, block) {
+                let known = Known { value: Const::from(!truth).into(), from: block };
+                let entry = self.computed.entry(opposite.ordered(), known);
+                if !self.dominators.dominates(entry.from, block) {
                     *entry = known;
                 }
             }
@@ -164,14 +122,15 @@ impl Cse<'_> {
     /// The earlier value of what `inst` computes. If there is none, `inst` is recorded as that.
     fn earlier(&mut self, body: &mut Body, block: Block, inst: Inst) -> Option<Value> {
         let view = View::new(self.module, body);
-        let entry = self.computed.entry(Computation::of(view, inst)?).or_insert((inst.into(), block));
-        let (value, from) = *entry;
+        let own = Known { value: inst.into(), from: block };
+        let entry = self.computed.entry(Computation::of(view, inst)?, own);
+        let Known { value, from } = *entry;
         if value == inst.into() {
             return None;
         }
         let is_tied_to_block = body[inst].op.is_phi() || view.is_convergent(inst);
         if from != block && (is_tied_to_block || !self.dominators.dominates(from, block)) {
-            *entry = (inst.into(), block);
+            *entry = own;
             return None;
         }
         if let Some(kept) = value.as_inst().filter(|_| !view.is_query(inst)) {

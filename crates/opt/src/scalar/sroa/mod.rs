@@ -109,7 +109,7 @@ impl Round {
                 self.pending.push_back(partner);
             }
         }
-        self.slots.extend(rewrite::rewrite(module, body, &slices, &plan.pieces));
+        rewrite::rewrite(module, body, &slices, &plan.pieces, &mut self.slots);
         self.changed = true;
     }
 }

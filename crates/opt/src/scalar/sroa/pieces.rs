@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use sinter_ir::{Module, Type, TypeKind};
+use smallvec::SmallVec;
 
 use super::slices::{Action, Slice, Slices};
 use crate::scalar::convert::{common_int, is_convertible, plain_size};
@@ -22,7 +23,7 @@ pub(super) struct Piece {
 
 pub(super) struct Plan {
     /// In order, without overlaps.
-    pub(super) pieces: Vec<Piece>,
+    pub(super) pieces: SmallVec<[Piece; 4]>,
     /// Whether some bytes are never loaded or stored, so that their type had to be guessed.
     pub(super) has_guesses: bool,
 }
@@ -35,11 +36,12 @@ pub(super) fn overlapping(pieces: &[Piece], bytes: &Range<u64>) -> Range<usize> 
 
 /// How to split, unless that would gain nothing.
 pub(super) fn plan(module: &Module, all: &Slices) -> Option<Plan> {
-    let mut cuts: Vec<u64> = all.slices.iter().flat_map(|slice| [slice.bytes.start, slice.bytes.end]).collect();
+    let mut cuts: SmallVec<[u64; 16]> =
+        all.slices.iter().flat_map(|slice| [slice.bytes.start, slice.bytes.end]).collect();
     cuts.sort_unstable();
     cuts.dedup();
-    let typed: Vec<&Slice> = all.slices.iter().filter(|slice| slice.ty().is_some()).collect();
-    let mut plan = Plan { pieces: Vec::new(), has_guesses: false };
+    let typed: SmallVec<[&Slice; 8]> = all.slices.iter().filter(|slice| slice.ty().is_some()).collect();
+    let mut plan = Plan { pieces: SmallVec::new(), has_guesses: false };
     let (mut typed, mut started, mut cuts) = (&typed[..], all.slices.iter().peekable(), &cuts[..]);
     let (mut read_until, mut written_until) = (0, 0);
     while let [start, next, ..] = *cuts {
@@ -99,9 +101,13 @@ impl Plan {
     /// Adds bytes that are only copied, as the members that `declared` has there.
     fn add_copied(&mut self, module: &Module, declared: Type, bytes: Range<u64>) {
         let guess = |at| member_at(module, declared, at, bytes.end).unwrap_or_else(|end| widest_int(module, at, end));
-        let pieces: Vec<Piece> = tile(bytes.clone(), guess).take(GUESS_LIMIT + 1).collect();
+        let before = self.pieces.len();
+        self.pieces.extend(tile(bytes.clone(), guess).take(GUESS_LIMIT + 1));
         self.has_guesses = true;
-        self.pieces.extend(if pieces.len() <= GUESS_LIMIT { pieces } else { vec![Piece { bytes, ty: None }] });
+        if self.pieces.len() - before > GUESS_LIMIT {
+            self.pieces.truncate(before);
+            self.pieces.push(Piece { bytes, ty: None });
+        }
     }
 }
 

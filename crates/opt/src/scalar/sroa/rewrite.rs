@@ -5,6 +5,7 @@ use std::ops::Range;
 use sinter_ir::{
     Align, Attr, AttrKind, BinaryOp, Body, Builder, CastOp, Const, Float, Inst, Int, Module, Type, TypeKind, Value,
 };
+use smallvec::SmallVec;
 
 use super::pieces::{Piece, lanes, overlapping};
 use super::prepare::advance;
@@ -22,10 +23,10 @@ struct Home {
     align: Align,
 }
 
-/// Replaces the `alloca` of `all` with one for each piece, and returns those that can be promoted.
-pub(super) fn rewrite(module: &Module, body: &mut Body, all: &Slices, pieces: &[Piece]) -> Vec<Slot> {
+/// Replaces the `alloca` of `all` with one for each piece, and adds those that can be promoted to `slots`.
+pub(super) fn rewrite(module: &Module, body: &mut Body, all: &Slices, pieces: &[Piece], slots: &mut Vec<Slot>) {
     let declared = Variable::take_declared(module, body, all.alloca);
-    let (mut homes, mut slots) = (Vec::new(), Vec::new());
+    let mut homes = SmallVec::<[Home; 4]>::new();
     for Piece { bytes, ty } in pieces.iter().cloned() {
         let (size, align) = (bytes.end - bytes.start, all.align.at_offset(bytes.start));
         let variables: Variables = declared.iter().filter_map(|whole| whole.part(module, bytes.start, size)).collect();
@@ -58,7 +59,6 @@ pub(super) fn rewrite(module: &Module, body: &mut Body, all: &Slices, pieces: &[
         body.erase(slice.inst);
     }
     all.scaffolding.iter().rev().chain([&all.alloca]).for_each(|&inst| Builder::erase(module, body, inst));
-    slots
 }
 
 /// How far the bits of `part` lie from the lowest bit of an integer that covers `whole`.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use sinter_ir::{Align, CastOp, Flags, Inst, Intrinsic, Op, Type, Use, Value};
+use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::{Address, View, is_transfer};
 
@@ -48,9 +49,9 @@ pub(super) struct Slices {
     pub(super) align: Align,
     pub(super) size: u64,
     /// In order of their first bytes.
-    pub(super) slices: Vec<Slice>,
+    pub(super) slices: SmallVec<[Slice; 4]>,
     /// The pointers into it and the uses that do nothing, each after what it uses.
-    pub(super) scaffolding: Vec<Inst>,
+    pub(super) scaffolding: SmallVec<[Inst; 8]>,
 }
 
 impl Slices {
@@ -69,8 +70,8 @@ impl Slices {
         let count = module.as_u64(body.operand(alloca, 0)).filter(|_| body[alloca].flags == Flags::empty())?;
         let size = module.alloc_size(ty)?.checked_mul(count)?;
         let ty = if count == 1 { ty } else { module.array_type(ty, count) };
-        let mut found = Self { alloca, ty, align, size, slices: Vec::new(), scaffolding: Vec::new() };
-        let mut pending = vec![(alloca, 0i64)];
+        let mut found = Self { alloca, ty, align, size, slices: SmallVec::new(), scaffolding: SmallVec::new() };
+        let mut pending: SmallVec<[(Inst, i64); 8]> = smallvec![(alloca, 0)];
         while let Some((pointer, offset)) = pending.pop() {
             for Use { user, position } in body.uses(pointer) {
                 let step = match body[user].op {

@@ -80,7 +80,7 @@ pub(super) fn write(module: &mut Module, kernels: &[Kernel]) {
             pair(byval.param, fields.into())
         };
         let linearized = kernel.linearized.as_ref().map(|all| module.tuple(all.iter().map(describe)).into());
-        let operands = Box::new([Some(kernel.func.into()), None, None, linearized, None]);
+        let operands = [Some(kernel.func.into()), None, None, linearized, None][..].into();
         let internal = module.intern_node(NodeData { kind: None, distinct: false, operands });
         let entry = with_operand(module, kernel.entry, KINDS, module.tuple(kernel.kinds.iter().copied().map(int)));
         module.named_metadata_mut(KERNELS)[position] = entry;
