@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use crate::formula::{AffineExpr, Atom, Formula, IntegerSet, Operation, Var};
 use crate::interval::Interval;
@@ -112,7 +113,7 @@ fn has_sample_point(set: &IntegerSet) -> bool {
 #[derive(Debug, Clone, Default)]
 struct SparseRow {
     constant: i128,
-    entries: Vec<(usize, i128)>,
+    entries: SmallVec<[(usize, i128); 1]>,
 }
 
 impl SparseRow {
@@ -164,7 +165,7 @@ impl Case {
     }
 
     fn row(&mut self, expr: &AffineExpr) -> SparseRow {
-        let mut row = SparseRow { constant: expr.offset(), entries: Vec::with_capacity(expr.terms().len()) };
+        let mut row = SparseRow { constant: expr.offset(), entries: SmallVec::with_capacity(expr.terms().len()) };
         for term in expr.terms() {
             let column = match term.atom.as_operation() {
                 Some(Operation::Div(number, divisor)) => self.division(number, *divisor).quotient,
@@ -179,8 +180,8 @@ impl Case {
     fn add_column(&mut self, meaning: Column, bounds: Interval) -> usize {
         let column = self.columns.len();
         self.columns.push(meaning);
-        self.non_negative.push(SparseRow { constant: bounds.most, entries: vec![(column, -1)] });
-        self.non_negative.push(SparseRow { constant: bounds.least.saturating_neg(), entries: vec![(column, 1)] });
+        self.non_negative.push(SparseRow { constant: bounds.most, entries: smallvec![(column, -1)] });
+        self.non_negative.push(SparseRow { constant: bounds.least.saturating_neg(), entries: smallvec![(column, 1)] });
         column
     }
 

@@ -21,6 +21,7 @@ mod run;
 mod specialize;
 mod threads;
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -95,20 +96,21 @@ fn run(cli: Cli) -> Result<(), Failure> {
 
 /// LLVM's tools take long options with one dash, which clap would read as a cluster of short ones.
 fn with_two_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    let command = Cli::command();
-    let options = command.get_subcommands().flat_map(|subcommand| subcommand.get_arguments());
-    let long_options: Vec<String> =
-        options.filter_map(|option| option.get_long()).map(|long| format!("-{long}")).collect();
+    let long_options = LazyCell::new(|| {
+        let command = Cli::command();
+        let options = command.get_subcommands().flat_map(|subcommand| subcommand.get_arguments());
+        options.filter_map(|option| option.get_long()).map(|long| format!("-{long}")).collect::<Vec<String>>()
+    });
     let mut options_ended = false;
     args.map(move |arg| {
         options_ended |= arg == "--";
         let Some(text) = arg.to_str().filter(|_| !options_ended) else { return arg };
         let word = text.split('=').next().unwrap_or(text);
         // `-oout.ll` is a file, and `-opaque-pointer` a misspelt option.
-        let is_output = word.starts_with("-o") && sinter_ir::nearest(word, &long_options).is_none();
+        let is_output = || word.starts_with("-o") && sinter_ir::nearest(word, &*long_options).is_none();
         match word.as_bytes() {
             [b'-', b'-', _] => text[1..].into(),
-            [b'-', first, _, ..] if first.is_ascii_alphabetic() && !is_output => format!("-{text}").into(),
+            [b'-', first, _, ..] if first.is_ascii_alphabetic() && !is_output() => format!("-{text}").into(),
             _ => arg,
         }
     })

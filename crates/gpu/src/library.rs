@@ -116,7 +116,7 @@ const GENERIC_PURE: &str = "acos arithmetic asin atan atan2 convert cosh exp10 f
     sincos sinh smul sshl tanh umul ushl vector";
 
 fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
+    words.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
 }
 
 fn first_word(name: &str) -> &str {

@@ -3,19 +3,23 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Mul, Neg, Sub};
 
+use smallvec::SmallVec;
+
 use super::{AffineExpr, Formula, IntegerSet, Operation, Term};
 use crate::interval::Interval;
 
 const OVERFLOW: &str = "the numbers of an affine expression fit in 128 bits";
 
 fn multiply_add(sum: i128, factor: i128, value: i128) -> i128 {
-    value.checked_mul(factor).and_then(|product| sum.checked_add(product)).expect(OVERFLOW)
+    // Checking a product of 128 bits is slow, and most terms are only added.
+    let product = if factor == 1 || value == 0 { Some(value) } else { value.checked_mul(factor) };
+    product.and_then(|product| sum.checked_add(product)).expect(OVERFLOW)
 }
 
 impl AffineExpr {
     /// `self + factor * other`, term by term.
     pub(super) fn plus_multiple(&self, factor: i128, other: &Self) -> Self {
-        let mut terms = Vec::with_capacity(self.terms.len() + other.terms.len());
+        let mut terms = SmallVec::with_capacity(self.terms.len() + other.terms.len());
         let (mut ours, mut theirs) = (self.terms.iter().peekable(), other.terms.iter().peekable());
         loop {
             let order = match (ours.peek(), theirs.peek()) {
@@ -85,6 +89,12 @@ impl AffineExpr {
     }
 }
 
+impl From<&AffineExpr> for AffineExpr {
+    fn from(expr: &Self) -> Self {
+        expr.clone()
+    }
+}
+
 /// Implements an operator for every mix of values, references and numbers.
 macro_rules! operator {
     ($name:ident, $method:ident, $sign:literal) => {
@@ -112,7 +122,8 @@ macro_rules! operator {
             type Output = AffineExpr;
 
             fn $method(self, number: i128) -> AffineExpr {
-                AffineExpr { constant: multiply_add(self.constant, $sign, number), terms: self.terms.to_owned() }
+                let sum: AffineExpr = self.into();
+                AffineExpr { constant: multiply_add(sum.constant, $sign, number), ..sum }
             }
         }
     };

@@ -10,6 +10,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 pub use self::print::Named;
+use smallvec::{SmallVec, smallvec};
+
 use crate::interval::{Interval, gcd};
 
 /// An unknown integer from 0 up to its extent. Two variables are the same if their ids and extents are.
@@ -118,15 +120,15 @@ pub struct Term {
 /// expressions. Arithmetic panics if a number leaves `i128`; [`bounds`](Self::bounds) tell how near that is.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AffineExpr {
-    /// In the order of their atoms, which all differ.
-    terms: Vec<Term>,
+    /// In the order of their atoms, which all differ. A lone variable, of which many are made, needs no allocation.
+    terms: SmallVec<[Term; 1]>,
     constant: i128,
 }
 
 impl AffineExpr {
     /// The expression that is always `value`.
     pub fn constant(value: impl Into<i128>) -> Self {
-        Self { terms: Vec::new(), constant: value.into() }
+        Self { terms: SmallVec::new(), constant: value.into() }
     }
 
     fn of_operation(operation: Operation, bounds: Interval) -> Self {
@@ -199,7 +201,7 @@ impl AffineExpr {
 
 impl From<Atom> for AffineExpr {
     fn from(atom: Atom) -> Self {
-        Self { terms: vec![Term { atom, coefficient: 1 }], constant: 0 }
+        Self { terms: smallvec![Term { atom, coefficient: 1 }], constant: 0 }
     }
 }
 

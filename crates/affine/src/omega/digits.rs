@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use smallvec::SmallVec;
+
 use crate::interval::{Interval, gcd};
 
 /// Fewer values than this can be tried one by one.
@@ -53,12 +55,12 @@ struct Limits<'a> {
     /// For each column, from the rows of that variable alone.
     bounds: Vec<Bounds>,
     /// The rows of several variables.
-    guards: Vec<&'a [i128]>,
+    guards: SmallVec<[&'a [i128]; 16]>,
 }
 
 impl<'a> Limits<'a> {
     fn of(rows: &'a [i128], width: usize) -> Self {
-        let (mut bounds, mut guards) = (vec![Bounds::default(); width], Vec::new());
+        let (mut bounds, mut guards) = (vec![Bounds::default(); width], SmallVec::new());
         for row in rows.chunks_exact(width) {
             let mut columns = (1..width).filter(|&column| row[column] != 0);
             match (columns.next().map(|column| (row[column], &mut bounds[column])), columns.next()) {
@@ -128,7 +130,7 @@ impl<'a> Digits<'a> {
         let row = band.row;
         // Without a step of more than 1 there is only one digit.
         row[1..].iter().find(|number| number.abs() > 1)?;
-        let mut columns: Vec<usize> = (1..self.width).filter(|&column| row[column] != 0).collect();
+        let mut columns: SmallVec<[usize; 16]> = (1..self.width).filter(|&column| row[column] != 0).collect();
         columns.sort_unstable_by_key(|&column| row[column].abs());
         // The sum of the large terms lies in this interval, less the small terms.
         let (mut room, mut best) = (Interval::new(-row[0], band.slack - row[0]), None::<Cut>);

@@ -6,8 +6,6 @@
 
 mod digits;
 
-use std::cmp::Ordering;
-
 use self::digits::{Band, Digit, Digits, FEW_VALUES};
 use crate::interval::gcd;
 
@@ -100,8 +98,7 @@ impl System {
             if !self.zero.is_empty() {
                 continue;
             }
-            let digits = self.digits();
-            match self.bands().filter_map(|band| digits.leading(band)).min_by_key(|digit| digit.slack) {
+            match self.narrowest_digit() {
                 Some(digit) if digit.slack <= 0 => self.zero = equality(digit)?,
                 digit => return Ok(digit),
             }
@@ -176,6 +173,11 @@ impl System {
         Digits::new(&self.non_negative, self.width)
     }
 
+    fn narrowest_digit(&self) -> Option<Digit> {
+        let digits = self.digits();
+        self.bands().filter_map(|band| digits.leading(band)).min_by_key(|digit| digit.slack)
+    }
+
     fn narrowest_band(&self) -> Option<Band<'_>> {
         self.bands().min_by_key(|band| band.slack)
     }
@@ -191,7 +193,8 @@ impl System {
         }
         let smallest = |row: &[i128]| (1..row.len()).filter(|&at| row[at] != 0).min_by_key(|&at| row[at].abs());
         while let Some(pivot) = smallest(&row) {
-            let mut change: Vec<i128> = row.iter().map(|number| number / row[pivot]).collect();
+            let mut change: Vec<i128> =
+                row.iter().map(|&number| if number == 0 { 0 } else { number / row[pivot] }).collect();
             change[pivot] = (row[pivot].abs() == 1).into();
             let lists = [&mut self.zero, &mut self.non_negative, &mut self.watched];
             let others = lists.into_iter().flat_map(|rows| rows.chunks_exact_mut(self.width));
@@ -222,7 +225,7 @@ impl System {
 
     /// Rounds each inequality, keeps the strongest of parallel ones, and turns opposite ones that meet into equalities.
     fn tighten(&mut self) -> Step {
-        let mut rows: Vec<(u64, &[i128])> = Vec::with_capacity(self.non_negative.len() / self.width);
+        let mut rows: Vec<(SortKey, &[i128])> = Vec::with_capacity(self.non_negative.len() / self.width);
         for row in self.non_negative.chunks_exact_mut(self.width) {
             match stride(row) {
                 0 if row[0] < 0 => return Err(Verdict::Empty),
@@ -233,16 +236,13 @@ impl System {
                     .filter(|number| **number != 0)
                     .for_each(|number| *number = number.div_euclid(divisor)),
             }
-            rows.push((hash_direction(row), row));
+            rows.push((SortKey::of(row), row));
         }
-        rows.sort_unstable_by(|&(left_hash, left), &(right_hash, right)| {
-            let by_strength = || (sign(left), left[0]).cmp(&(sign(right), right[0]));
-            left_hash.cmp(&right_hash).then_with(|| compare_directions(left, right).then_with(by_strength))
-        });
-        rows.dedup_by(|weaker, kept| weaker.0 == kept.0 && weaker.1[1..] == kept.1[1..]);
+        rows.sort_unstable_by_key(|&(key, _)| key);
+        rows.dedup_by(|weaker, kept| weaker.0.is_parallel(kept.0) && weaker.1[1..] == kept.1[1..]);
         let mut kept = Vec::with_capacity(rows.len() * self.width);
         self.banded.clear();
-        for parallel in rows.chunk_by(|left, right| left.0 == right.0 && compare_directions(left.1, right.1).is_eq()) {
+        for parallel in rows.chunk_by(|left, right| left.0.is_parallel(right.0) && are_opposite(left.1, right.1)) {
             match *parallel {
                 [(_, upper), (_, lower)] if upper[0] + lower[0] < 0 => return Err(Verdict::Empty),
                 [(_, upper), (_, lower)] if upper[0] + lower[0] == 0 => self.zero.extend_from_slice(lower),
@@ -313,30 +313,31 @@ fn spend(budget: &mut usize, rows: usize) -> Step {
     Ok(())
 }
 
-/// The sign of the first coefficient that has one.
-fn sign(row: &[i128]) -> i128 {
-    row[1..].iter().find(|&&number| number != 0).map_or(0, |number| number.signum())
+/// Puts parallel rows side by side: those that point one way, the strongest first, and then their opposites.
+/// If two directions share a hash, rows may be kept that could have gone.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey {
+    direction_hash: u64,
+    is_forward: bool,
+    constant: i128,
 }
 
-/// A number that is the same for a row and its opposite, whatever their constants.
-fn hash_direction(row: &[i128]) -> u64 {
-    let sum = row[1..]
-        .iter()
-        .fold(0, |sum: i64, &number| sum.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(number as i64));
-    sum.unsigned_abs()
-}
-
-/// An order in which a row and its opposite are equal, whatever their constants.
-fn compare_directions(left: &[i128], right: &[i128]) -> Ordering {
-    let mut flips = None;
-    for (&own, &other) in left[1..].iter().zip(&right[1..]).filter(|(own, other)| **own != 0 || **other != 0) {
-        let (flip_own, flip_other) = *flips.get_or_insert((own < 0, other < 0));
-        let order = (if flip_own { -own } else { own }).cmp(&if flip_other { -other } else { other });
-        if order.is_ne() {
-            return order;
-        }
+impl SortKey {
+    fn of(row: &[i128]) -> Self {
+        let mix = |sum: i64, &number: &i128| sum.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(number as i64);
+        let sum = row[1..].iter().fold(0, mix);
+        let is_forward = row[1..].iter().find(|&&number| number != 0).is_some_and(|&first| first > 0);
+        Self { direction_hash: sum.unsigned_abs(), is_forward, constant: row[0] }
     }
-    Ordering::Equal
+
+    fn is_parallel(self, other: Self) -> bool {
+        self.direction_hash == other.direction_hash
+    }
+}
+
+/// Whatever their constants.
+fn are_opposite(left: &[i128], right: &[i128]) -> bool {
+    left[1..].iter().zip(&right[1..]).all(|(&own, &other)| own == -other)
 }
 
 fn stride(row: &[i128]) -> i128 {

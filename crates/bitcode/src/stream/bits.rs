@@ -32,8 +32,14 @@ impl Bits<'_> {
     /// A number in chunks of `width` bits, from 2 to 32, whose highest says that another follows.
     #[inline(always)]
     pub(crate) fn vbr(&mut self, width: u32) -> Decoded<u64> {
+        let chunk = self.fixed(width);
+        self.vbr_from(chunk, width)
+    }
+
+    /// The same, when the first chunk has been read.
+    #[inline(always)]
+    pub(super) fn vbr_from(&mut self, mut chunk: u64, width: u32) -> Decoded<u64> {
         let more = 1 << (width - 1);
-        let mut chunk = self.fixed(width);
         let (mut value, mut shift) = (chunk & (more - 1), 0);
         while chunk & more != 0 {
             shift += width - 1;

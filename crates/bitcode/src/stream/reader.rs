@@ -10,12 +10,31 @@ const MOST_LITERALS: usize = 32;
 
 const CHAR6_ALPHABET: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
+/// How a number is encoded. All encodings have one form, so that reading a field does not branch on which it has.
 #[derive(Clone, Copy)]
-enum Scalar {
-    Literal(u64),
-    Fixed(u32),
-    Vbr(u32),
-    Char6,
+struct Scalar {
+    /// The value, if it takes no bits.
+    literal: u64,
+    /// The bit of a VBR chunk that says that another follows.
+    more: u64,
+    width: u32,
+    is_char6: bool,
+}
+
+impl Scalar {
+    const CHAR6: Self = Self { is_char6: true, ..Self::fixed(6) };
+
+    const fn fixed(width: u32) -> Self {
+        Self { literal: 0, more: 0, width, is_char6: false }
+    }
+
+    const fn vbr(width: u32) -> Self {
+        Self { more: 1 << (width - 1), ..Self::fixed(width) }
+    }
+
+    const fn literal(literal: u64) -> Self {
+        Self { literal, ..Self::fixed(0) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -117,7 +136,7 @@ impl<'a, 'i> BlockReader<'a, 'i> {
             let code = match bits.fixed(self.id_width) {
                 UNABBREVIATED => {
                     let code = bits.vbr(6)?;
-                    array(&mut bits, self.end, Scalar::Vbr(6), record)?;
+                    array(&mut bits, self.end, Scalar::vbr(6), record)?;
                     code
                 }
                 id @ FIRST_ABBREVIATION.. => {
@@ -195,13 +214,15 @@ impl<'a, 'i> BlockReader<'a, 'i> {
                 (Ok(scalar), _) => scalars.push(scalar),
                 (Err(BLOB), 0) => ending = Ending::Blob,
                 (Err(ARRAY), 1) => match self.operand_encoding()? {
-                    Ok(Scalar::Literal(_)) | Err(_) => return Err("the elements of this array take no bits".into()),
+                    Ok(Scalar { width: 0, .. }) | Err(_) => {
+                        return Err("the elements of this array take no bits".into());
+                    }
                     Ok(element) => (ending, left) = (Ending::Array(element), 0),
                 },
                 _ => return Err("this abbreviation has an operand that is unknown or out of place".into()),
             }
         }
-        if scalars.iter().filter(|scalar| matches!(scalar, Scalar::Literal(_))).count() > MOST_LITERALS {
+        if scalars.iter().filter(|scalar| scalar.width == 0).count() > MOST_LITERALS {
             return Err(format!("an abbreviation has at most {MOST_LITERALS} literals").into());
         } else if scalars.is_empty() {
             return Err("this abbreviation has no code".into());
@@ -212,14 +233,14 @@ impl<'a, 'i> BlockReader<'a, 'i> {
     /// A scalar, or else the number of another encoding.
     fn operand_encoding(&mut self) -> Decoded<Result<Scalar, u64>> {
         if self.bits.fixed(1) == 1 {
-            return Ok(Ok(Scalar::Literal(self.bits.vbr(8)?)));
+            return Ok(Ok(Scalar::literal(self.bits.vbr(8)?)));
         }
         Ok(match self.bits.fixed(3) {
-            CHAR6 => Ok(Scalar::Char6),
+            CHAR6 => Ok(Scalar::CHAR6),
             encoding @ (FIXED | VBR) => Ok(match (encoding, self.bits.vbr(5)?) {
-                (_, 0) => Scalar::Literal(0),
-                (FIXED, width @ ..=32) => Scalar::Fixed(width as u32),
-                (VBR, width @ 2..=32) => Scalar::Vbr(width as u32),
+                (_, 0) => Scalar::literal(0),
+                (FIXED, width @ ..=32) => Scalar::fixed(width as u32),
+                (VBR, width @ 2..=32) => Scalar::vbr(width as u32),
                 _ => return Err("this abbreviation has an operand of an impossible width".into()),
             }),
             other => Err(other),
@@ -253,11 +274,10 @@ fn too_long() -> Fault {
 
 #[inline(always)]
 fn scalar(bits: &mut Bits<'_>, encoding: Scalar) -> Decoded<u64> {
-    match encoding {
-        Scalar::Literal(value) => Ok(value),
-        Scalar::Fixed(width) => Ok(bits.fixed(width)),
-        Scalar::Vbr(width) => bits.vbr(width),
-        Scalar::Char6 => Ok(CHAR6_ALPHABET[bits.fixed(6) as usize].into()),
+    match bits.fixed(encoding.width) {
+        chunk if chunk & encoding.more != 0 => bits.vbr_from(chunk, encoding.width),
+        chunk if encoding.is_char6 => Ok(CHAR6_ALPHABET[chunk as usize].into()),
+        chunk => Ok(chunk | encoding.literal),
     }
 }
 

@@ -104,12 +104,15 @@ impl Prover<'_> {
             [(&space.group[..], Distance::Launch), (&space.local, Distance::Group), (counters, Distance::Item)];
         let ids = || levels.iter().flat_map(|&(vars, distance)| vars.iter().rev().map(move |&var| (var, distance)));
         let differences: Vec<AffineExpr> = ids().map(|(var, _)| AffineExpr::from(var) - other(var)).collect();
-        let mut equal = Vec::new();
+        let mut equal: Vec<Var> = Vec::new();
         for ((var, distance), is_plain) in ids().zip(self.solver.plainly_zero(&meeting, &differences)) {
             if !is_plain {
                 // Each that is known to be equal makes the question smaller.
                 let partner = |own: Var| equal.iter().find(|&&var| other(var) == own.into()).map(|&var| var.into());
-                meeting = meeting.substitute(&partner);
+                if !equal.is_empty() {
+                    meeting = meeting.substitute(&partner);
+                    equal.clear();
+                }
                 if !self.solver.implies(&meeting, &IntegerSet::equal(&var.into(), &other(var))) {
                     return Some(distance);
                 }

@@ -113,7 +113,11 @@ impl Verifier<'_> {
         let takes_anything = || at.op.as_call().is_some() || at.op.is_exception_pad();
         let (is_phi, mut undominated) = (at.op.is_phi(), None);
         for (position, &operand) in at.operands.iter().enumerate() {
-            if operand.as_inst().is_some_and(|definition| self.ssa.is_plainly_available(definition, is_phi)) {
+            let is_known_good = match operand.as_inst() {
+                Some(definition) => self.ssa.is_plainly_available(definition, is_phi),
+                None => operand.as_const().is_some_and(|constant| self.seen.constants.contains(constant)),
+            };
+            if is_known_good {
                 continue;
             }
             ensure!(shape::is_present(at.body, operand), MissingOperand { position });
@@ -137,7 +141,7 @@ impl Verifier<'_> {
         undominated.map_or(Ok(()), |first| self.ssa.check_dominance(at, first))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_op(&mut self, at: &Placed<'_>) -> Verdict {
         match *at.op {
             Op::Load(access) => at.check_load(access),

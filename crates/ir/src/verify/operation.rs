@@ -49,7 +49,7 @@ impl Operation<'_> {
     }
 
     /// The rules of an operation that a constant expression could be. Any other is refused.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_pure(&self) -> Verdict {
         match *self.op {
             Op::FNeg => self.gives(self.operand_of(0, "the operand", TypeClass::Floats)?),

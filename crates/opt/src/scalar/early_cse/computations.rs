@@ -58,22 +58,27 @@ pub(super) struct Known {
 /// then lies beside what was looked at last, where a hash would scatter it beyond the processor's caches.
 #[derive(Default)]
 pub(super) struct Computations {
-    /// Positions in `firsts`.
-    first_from: SideTable<Inst, Option<u32>>,
-    firsts: Vec<(Computation, Known)>,
+    /// The value is always an instruction, which tells what the computation is.
+    first_from: SideTable<Inst, Option<Known>>,
     others: FxHashMap<Computation, Known>,
 }
 
 impl Computations {
     /// What is known of `computation`. If nothing is, that becomes `new`.
-    pub(super) fn entry(&mut self, computation: Computation, new: Known) -> &mut Known {
-        if let Some(newest) = computation.operands.iter().filter_map(|operand| operand.as_inst()).max() {
-            let position = *self.first_from[newest].get_or_insert(self.firsts.len() as u32) as usize;
-            if position == self.firsts.len() {
-                self.firsts.push((computation, new));
-                return &mut self.firsts[position].1;
-            } else if self.firsts[position].0 == computation {
-                return &mut self.firsts[position].1;
+    pub(super) fn entry(&mut self, view: View<'_>, computation: Computation, new: Known) -> &mut Known {
+        // A branch may show a comparison to be a constant.
+        let is_comparison = matches!(computation.op, Op::ICmp(_));
+        let newest = computation.operands.iter().filter_map(|operand| operand.as_inst()).max();
+        if let Some(newest) = newest.filter(|_| !is_comparison) {
+            let is_it = |first: Known| {
+                first
+                    .value
+                    .as_inst()
+                    .and_then(|first| Computation::of(view, first))
+                    .is_some_and(|own| own == computation)
+            };
+            if self.first_from[newest].is_none_or(is_it) {
+                return self.first_from[newest].get_or_insert(new);
             }
         }
         self.others.entry(computation).or_insert(new)

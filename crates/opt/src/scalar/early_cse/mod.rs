@@ -84,7 +84,7 @@ impl Cse<'_> {
                 let opposite =
                     Computation { op: Op::ICmp(predicate.inverse()), ty: Type::I1, operands: smallvec![left, right] };
                 let known = Known { value: Const::from(!truth).into(), from: block };
-                let entry = self.computed.entry(opposite.ordered(), known);
+                let entry = self.computed.entry(view, opposite.ordered(), known);
                 if !self.dominators.dominates(entry.from, block) {
                     *entry = known;
                 }
@@ -123,7 +123,7 @@ impl Cse<'_> {
     fn earlier(&mut self, body: &mut Body, block: Block, inst: Inst) -> Option<Value> {
         let view = View::new(self.module, body);
         let own = Known { value: inst.into(), from: block };
-        let entry = self.computed.entry(Computation::of(view, inst)?, own);
+        let entry = self.computed.entry(view, Computation::of(view, inst)?, own);
         let Known { value, from } = *entry;
         if value == inst.into() {
             return None;
