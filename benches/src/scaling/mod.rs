@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
-pub use shapes::{Growth, SHAPES, Shape};
+pub use shapes::{Growth, SHAPES, Shape, arithmetic_chain};
 use sinter_ir::Module;
 use sinter_passes::{Context, Pipeline, Registry};
 

@@ -105,7 +105,8 @@ fn one_block(size: usize) -> String {
     function(&[&repeat(size, part), &format!("ret i32 %v{size}")])
 }
 
-fn arithmetic_chain(size: usize) -> String {
+/// One function of ten instructions for each unit of `size`, each of which uses the one before.
+pub fn arithmetic_chain(size: usize) -> String {
     let part = "%sum{i} = add i32 %v{i}, 12345
         %scaled{i} = mul i32 %sum{i}, 77
         %high{i} = lshr i32 %scaled{i}, 13

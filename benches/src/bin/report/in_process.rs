@@ -7,9 +7,8 @@ use sinter_benches::scaling::{Growth, Pair, Ratios, SHAPES, SMALL, Work};
 use sinter_gpu::Plan;
 use sinter_passes::fusion::{FuseOptions, fuse};
 
-use crate::table::{Row, Target, median};
+use crate::table::{MOST_GROWTH, Row, Target, median};
 
-const MOST_GROWTH: f64 = 13.0;
 const OTHER_FUNCTIONS: usize = 10_000;
 
 pub(crate) fn rows(heap: &PeakAlloc) -> Vec<Row> {

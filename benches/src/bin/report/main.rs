@@ -14,24 +14,29 @@ use std::process::ExitCode;
 
 use peak_alloc::PeakAlloc;
 
-use crate::processes::Paths;
+use crate::processes::{Application, Paths};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    let Ok([sinter, corpus, kernels, plan]) = <[PathBuf; 4]>::try_from(arguments) else {
-        eprintln!("usage: report SINTER CORPUS-FOLDER CHAIN4.ll CHAIN4-PLAN.json");
+    let Some(([sinter, corpus], (pairs, []))) =
+        arguments.split_first_chunk().map(|(two, rest)| (two, rest.as_chunks()))
+    else {
+        eprintln!("usage: report SINTER CORPUS-FOLDER [KERNELS.ll PLAN.json]...");
         return Ok(ExitCode::from(2));
     };
+    let applications: Vec<_> = pairs.iter().cloned().map(|[kernels, plan]| Application { kernels, plan }).collect();
     let scratch = tempfile::tempdir()?;
+    let paths = Paths { sinter: sinter.clone(), corpus: corpus.clone(), scratch: scratch.path().to_owned() };
     // A process starts with its parent's peak of memory, so these come while this one is still small.
-    let mut rows = processes::rows(&Paths { sinter, corpus, kernels, plan, scratch: scratch.path().to_owned() });
+    let mut rows = processes::rows(&paths, &applications);
     if rows.is_empty() {
         return Err("no comparison could be run, so nothing is written".into());
     }
     let chart = chart::draw(&rows);
+    rows.extend(processes::long_chain_rows(&paths)?);
     sinter_benches::use_one_thread();
     rows.extend(in_process::rows(&HEAP));
 

@@ -2,6 +2,9 @@
 
 const MARKERS: [&str; 2] = ["<!-- The `report` program writes from here -->\n", "<!-- to here. -->"];
 
+/// How many times as much an input of ten times the size may cost.
+pub(crate) const MOST_GROWTH: f64 = 13.0;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Target {
     /// The peer's figure over ours is at least this.
