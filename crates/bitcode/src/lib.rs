@@ -26,7 +26,7 @@ mod write;
 pub use error::{ReadError, WriteError};
 pub use read::{Lazy, MAX_NESTING};
 use sinter_ir::Module;
-pub use write::write;
+pub use write::{write, write_pieces};
 
 use crate::schema::codes::{MAGIC, WRAPPER_MAGIC};
 

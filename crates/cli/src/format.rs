@@ -75,8 +75,8 @@ impl Format {
         if !has_extension(path, "bc") {
             return output::stage(path, |out| module.write_to(out));
         }
-        let bytes = sinter_bitcode::write(&module).map_err(|error| cannot_write(path, error))?;
-        output::stage(path, |out| out.write_all(&bytes))
+        let pieces = sinter_bitcode::write_pieces(&module).map_err(|error| cannot_write(path, error))?;
+        output::stage(path, |out| pieces.iter().try_for_each(|piece| out.write_all(piece)))
     }
 
     fn converted<'m>(&self, path: &Path, module: &'m Module) -> Result<Cow<'m, Module>, Failure> {

@@ -127,7 +127,7 @@ impl Default for StreamWriter {
 }
 
 impl StreamWriter {
-    /// For blocks that will be [appended](Self::append) to one of this kind.
+    /// For blocks that will be [put inside](Self::leave_after) one of this kind.
     pub(crate) fn inside(shapes: &'static Shapes) -> Self {
         const { assert!(FIRST_ABBREVIATION == 1 << TOP_LEVEL_ID_WIDTH) };
         Self { bytes: Vec::new(), pending: Pending::default(), shapes, id_width: shapes.id_width(), open: Vec::new() }
@@ -139,11 +139,8 @@ impl StreamWriter {
         std::mem::take(&mut self.bytes)
     }
 
-    /// Adds whole words, right after the end of a block or at the very start.
-    pub(crate) fn append(&mut self, words: &[u8]) {
-        let is_aligned = self.pending.len == 0 && self.bytes.len().is_multiple_of(4) && words.len().is_multiple_of(4);
-        assert!(is_aligned, "blocks start and end at whole words");
-        self.bytes.extend_from_slice(words);
+    pub(crate) fn start_with(&mut self, magic: [u8; 4]) {
+        self.bytes.extend_from_slice(&magic);
     }
 
     fn fixed(&mut self, value: u64, width: u32) {
@@ -178,10 +175,22 @@ impl StreamWriter {
     }
 
     pub(crate) fn leave(&mut self) {
+        self.close(0);
+    }
+
+    /// Leaves a block that ends in `len` more bytes of inner blocks, and returns where the caller must put those.
+    pub(crate) fn leave_after(&mut self, len: usize) -> usize {
+        let at = self.bytes.len();
+        assert!(self.pending.len == 0 && at.is_multiple_of(4), "the last thing written is a block");
+        self.close(len);
+        at
+    }
+
+    fn close(&mut self, bytes_elsewhere: usize) {
         self.fixed(END_BLOCK, self.id_width);
         self.fill_word();
         let (start, outer) = self.open.pop().expect("a block is open");
-        let words = (self.bytes.len() - start) as u32 / 4;
+        let words = ((self.bytes.len() - start + bytes_elsewhere) / 4) as u32;
         self.bytes[start - 4..start].copy_from_slice(&words.to_le_bytes());
         (self.shapes, self.id_width) = (outer, outer.id_width());
     }

@@ -37,9 +37,14 @@ const BATCH: usize = 4096;
 /// # Panics
 /// It may, if the module is not [valid](Module::verify).
 pub fn write(module: &Module) -> Result<Vec<u8>, WriteError> {
+    write_pieces(module).map(|pieces| pieces.concat())
+}
+
+/// As [`write()`], in pieces that follow each other. For a large module that goes to a file, this saves a copy.
+pub fn write_pieces(module: &Module) -> Result<Vec<Vec<u8>>, WriteError> {
     let survey = Survey::of(module)?;
     let mut encoder = Encoder::new(module, &survey);
-    encoder.out.append(&MAGIC);
+    encoder.out.start_with(MAGIC);
     encoder.identification();
 
     encoder.out.enter_defining(&shapes::MODULE);
@@ -57,16 +62,19 @@ pub fn write(module: &Module) -> Result<Vec<u8>, WriteError> {
     encoder.names(&shapes::SYNC_SCOPES, only::SYNC_SCOPE, survey.sync_scopes.items());
 
     let mut out = std::mem::replace(&mut encoder.out, StreamWriter::inside(&shapes::MODULE));
-    write_bodies(encoder, &mut out);
-    out.leave();
+    let mut pieces = encode_bodies(encoder);
+    let bodies_at = out.leave_after(pieces.iter().map(Vec::len).sum());
 
     out.enter_defining(&shapes::STRING_TABLE);
     out.blob_record(only::STRING_TABLE, &[], &strings);
     out.leave();
-    Ok(out.take())
+    let mut head = out.take();
+    pieces.push(head.split_off(bodies_at));
+    pieces.insert(0, head);
+    Ok(pieces)
 }
 
-fn write_bodies(encoder: Encoder<'_>, out: &mut StreamWriter) {
+fn encode_bodies(encoder: Encoder<'_>) -> Vec<Vec<u8>> {
     let bodies: Vec<(Func, &Body)> = encoder.module.bodies().collect();
     let size = bodies.iter().map(|(_, body)| body.inst_bound()).sum();
     let mut filled = 0;
@@ -76,14 +84,12 @@ fn write_bodies(encoder: Encoder<'_>, out: &mut StreamWriter) {
     };
     let batches: Vec<&[(Func, &Body)]> = bodies.chunk_by(has_room).collect();
     let mut encoders = vec![encoder; parallel::worker_count(size)];
-    // In rounds, so that the blocks are not all held twice.
-    for round in batches.chunks(16 * encoders.len()) {
-        let encode = |encoder: &mut Encoder<'_>, batch: &&[(Func, &Body)]| {
-            batch.iter().for_each(|&(func, body)| encoder.function(func, body));
-            encoder.out.take()
-        };
-        parallel::map(&mut encoders, round, encode).iter().for_each(|blocks| out.append(blocks));
-    }
+    parallel::map(&mut encoders, &batches, |encoder, batch| {
+        batch.iter().for_each(|&(func, body)| encoder.function(func, body));
+        let mut blocks = encoder.out.take();
+        blocks.shrink_to_fit();
+        blocks
+    })
 }
 
 impl Encoder<'_> {

@@ -157,9 +157,9 @@ impl Body {
         self.operands(inst)[position]
     }
 
-    /// The constants among the operands of all instructions, in no particular order.
+    /// The constants among the operands of all instructions that are not erased, in no particular order.
     #[inline]
-    pub(crate) fn constants(&self) -> impl Iterator<Item = Const> + '_ {
+    pub fn constants(&self) -> impl Iterator<Item = Const> + '_ {
         self.pool.iter().filter_map(|operand| operand.as_const())
     }
 

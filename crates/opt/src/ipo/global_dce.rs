@@ -49,8 +49,7 @@ pub(super) fn live_constants(module: &Module, is_root: impl Fn(Global) -> bool) 
         pending.extend(module[global].kind.operands());
         pending.extend(module[global].symbol.comdat.and_then(|comdat| comdats.remove(&comdat)).unwrap_or_default());
         if let Some(body) = module.as_func(global).and_then(|func| module.body(func)) {
-            let used = body.insts().flat_map(|inst| body.operands(inst)).filter_map(|operand| operand.as_const());
-            pending.extend(used.filter(|&used| !live.contains(used)));
+            pending.extend(body.constants().filter(|&used| !live.contains(used)));
         }
     }
     live
