@@ -110,3 +110,14 @@ fn huge_numbers_cost_no_memory() {
         define void @f(i8 %4000000000) { ret void }";
     assert!(on_small_stack(text.to_owned()).len() < 200);
 }
+
+#[test]
+fn a_write_that_fails_within_a_long_function_is_an_error() {
+    let text =
+        format!("define void @f(ptr %p) {{\n{}  ret void\n}}\n", "  store i8 0, ptr %p, align 1\n".repeat(15_000));
+    let module = sinter_parser::parse(&text).unwrap();
+    let mut room = vec![0; text.len() + 1];
+    module.write_to(&mut &mut room[..]).unwrap();
+    assert_eq!(room.trim_ascii_start(), text.as_bytes());
+    assert!(module.write_to(&mut &mut room[..text.len() / 2]).is_err());
+}

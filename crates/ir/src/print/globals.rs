@@ -1,6 +1,6 @@
 //! Variables, aliases and functions.
 
-use super::printer::Printer;
+use super::printer::{Printer, Spill};
 use crate::body::Body;
 use crate::constant::ConstKind;
 use crate::dialect::Feature;
@@ -116,7 +116,7 @@ impl Printer<'_> {
         self.attr_group_ref(variable.attrs);
     }
 
-    pub(super) fn function(&mut self, func: Func) {
+    pub(super) fn function(&mut self, func: Func, spill: Spill<'_>) {
         let module = self.module;
         let (data, function, signature, body) =
             (&module[func], module.function(func), module.signature(func), module.body(func));
@@ -167,13 +167,13 @@ impl Printer<'_> {
         if let Some(body) = body {
             self.attachments(data.attachments, " ");
             self.put(" {\n");
-            self.blocks(body, signature.variadic);
+            self.blocks(body, signature.variadic, spill);
             self.put("}");
         }
         self.put("\n");
     }
 
-    fn blocks(&mut self, body: &Body, variadic: bool) {
+    fn blocks(&mut self, body: &Body, variadic: bool, spill: Spill<'_>) {
         let mut edges = std::mem::take(&mut self.edges);
         edges.clear();
         for from in body.blocks() {
@@ -196,6 +196,7 @@ impl Printer<'_> {
                 self.put("  ");
                 self.inst(body, inst, variadic);
                 self.put("\n");
+                self.spill_if_full(spill);
             }
         }
         self.edges = edges;

@@ -21,7 +21,7 @@ use std::sync::Mutex;
 use std::{fmt, io};
 
 use numbering::Numbering;
-use printer::Printer;
+use printer::{PIECE, Printer, Spill};
 pub use speller::Speller;
 use text::Text;
 
@@ -31,9 +31,6 @@ use crate::global::ComdatKind;
 use crate::intern::lock;
 use crate::module::{AsmBlock, Module};
 use crate::parallel;
-
-/// Text is handed on in pieces of about this many bytes, so that printing needs little memory.
-const PIECE: usize = 1 << 17;
 
 impl Module {
     /// Writes the module as LLVM IR text. `out` needs no buffer of its own.
@@ -57,7 +54,7 @@ impl Module {
         printers[0].preamble();
         print_all(&mut printers, &numbering.functions, lines, Printer::function, sink)?;
         printers[0].groups_and_lists();
-        print_all(&mut printers, &numbering.nodes, |_| 2, Printer::node_definition, sink)
+        print_all(&mut printers, &numbering.nodes, |_| 2, |printer, node, _| printer.node_definition(node), sink)
     }
 }
 
@@ -66,16 +63,21 @@ fn print_all<'a, T: Copy + Sync, E>(
     printers: &mut [Printer<'a>],
     items: &[T],
     lines: impl Fn(&T) -> usize,
-    print: fn(&mut Printer<'a>, T),
+    print: fn(&mut Printer<'a>, T, Spill<'_>),
     sink: &mut dyn FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut flush = |text: &mut Vec<u8>| sink(text).map(|()| text.clear());
     if let [printer] = printers {
         for &item in items {
-            print(printer, item);
-            if printer.out.len() >= PIECE {
-                flush(&mut printer.out)?;
-            }
+            let mut spilt = Ok(());
+            let mut spill = |text: &mut Vec<u8>| {
+                if spilt.is_ok() {
+                    spilt = flush(text);
+                }
+            };
+            print(printer, item, &mut spill);
+            printer.spill_if_full(&mut spill);
+            spilt?;
         }
         return flush(&mut printer.out);
     }
@@ -90,7 +92,7 @@ fn print_all<'a, T: Copy + Sync, E>(
     let spare = Mutex::new(Vec::new());
     for batch in pieces.chunks(16 * printers.len()) {
         let mut texts = parallel::map(printers, batch, |printer, piece| {
-            piece.iter().for_each(|&item| print(printer, item));
+            piece.iter().for_each(|&item| print(printer, item, &mut |_| {}));
             std::mem::replace(&mut printer.out, lock(&spare).pop().unwrap_or_default())
         });
         texts.iter_mut().try_for_each(&mut flush)?;

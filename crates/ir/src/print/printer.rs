@@ -10,6 +10,12 @@ use crate::handle::{Attachments, AttrSet, Block, Func, Name, SideTable, Type};
 use crate::module::Module;
 use crate::value::Const;
 
+/// Text is handed on in pieces of about this many bytes, so that printing needs little memory.
+pub(super) const PIECE: usize = 1 << 17;
+
+/// What takes the text so far away, if it can be written yet.
+pub(super) type Spill<'a> = &'a mut dyn FnMut(&mut Vec<u8>);
+
 pub(super) struct Printer<'a> {
     pub(super) module: &'a Module,
     pub(super) numbering: &'a Numbering,
@@ -43,6 +49,13 @@ impl<'a> Printer<'a> {
             attr_sets: Memo::default(),
             attachment_lists: Memo::default(),
             attr_comments: Memo::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn spill_if_full(&mut self, spill: Spill<'_>) {
+        if self.out.len() >= PIECE {
+            spill(&mut self.out);
         }
     }
 
