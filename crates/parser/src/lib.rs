@@ -24,6 +24,7 @@ mod evidence;
 mod features;
 mod flags;
 mod foreign;
+mod form;
 mod globals;
 mod insts;
 mod locals;

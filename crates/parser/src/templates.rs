@@ -3,147 +3,19 @@
 //! `add nsw i32 %a, 1` has the [form](Form) `add nsw i32 %, 1`, with one hole. The first instruction of a form is parsed,
 //! and kept as a template. A later one is that template with its own locals in the holes, whose types are checked.
 //!
-//! Nothing here knows the grammar. A template is kept only if the parser, reading the same line, ended where the form
+//! A template is kept only if the parser, reading the same line, ended where the form
 //! does and made an operand of each hole.
 
-use sinter_ir::{Const, Handle, InstData, Type, Value};
+use sinter_ir::{Const, InstData, Type, Value};
 
-use crate::cursor::{Cursor, Ident};
+use crate::cursor::Cursor;
 use crate::error::Parsed;
-use crate::locals::Locals;
+use crate::form::{Form, MOST_HOLES, MOST_WORDS};
 use crate::parser::{Parser, Scope};
-use crate::symbols::Symbols;
-use crate::window;
 
-/// Longer lines seldom come twice.
-const MOST_WORDS: usize = 20;
-const MOST_OPERANDS: usize = 6;
-/// With this many, some 95% of the instructions of a library of kernels find their template.
+const MOST_OPERANDS: usize = MOST_HOLES;
+/// With this many, over 90% of the instructions of a library of kernels find their template.
 const SLOTS: usize = 2048;
-
-/// A local in the text.
-#[derive(Clone, Copy, Default)]
-struct Hole {
-    at: usize,
-    /// `None` if no earlier instruction has mentioned it.
-    value: Option<Value>,
-}
-
-impl Hole {
-    fn ident<'t>(self, text: &'t [u8]) -> Ident<'t> {
-        Cursor::new(text, self.at + 1).peek_bare_ident().expect("a hole has a name").0
-    }
-
-    /// Its local, which is of type `ty` if this is the first mention.
-    #[inline(always)]
-    fn local<'t>(self, text: &'t [u8], locals: &mut Locals<'t>, ty: Type) -> Value {
-        self.value.unwrap_or_else(|| {
-            let ident = self.ident(text);
-            locals.symbols.get(&ident).unwrap_or_else(|| locals.forward(ident, ty, self.at))
-        })
-    }
-}
-
-/// An instruction's text up to its attachments or the end of its line, without the names of its locals.
-#[derive(Default)]
-struct Form {
-    /// The text, eight bytes to a word. A `%` ends its word.
-    words: [u64; MOST_WORDS],
-    word_count: usize,
-    hash: u64,
-    holes: [Hole; MOST_OPERANDS],
-    hole_count: usize,
-    end: usize,
-}
-
-#[inline(always)]
-fn mix(hash: u64, word: u64) -> u64 {
-    hash.rotate_left(23).wrapping_add(word)
-}
-
-impl Form {
-    /// Gives `None` if the line is too long, or has metadata among its operands or a name in quotes.
-    #[inline(always)]
-    fn scan<'t>(&mut self, start: Cursor<'t>, locals: &Symbols<'t, Value>, types: &Symbols<'t, Type>) -> Option<()> {
-        let Cursor { text, mut at } = start;
-        (self.word_count, self.hole_count, self.hash) = (0, 0, 0);
-        loop {
-            at += self.push_through_mark(text.get(at..)?)?;
-            if text[at] != b'%' {
-                self.end = if text[at] == b'\n' { at } else { text[..at].strip_suffix(b", ")?.len() };
-                return Some(());
-            }
-            // Most holes are numbers that have been defined.
-            if let Some((number, len)) = window::short_number(&text[at + 1..])
-                && let value @ Some(_) = locals.numbered(number)
-            {
-                self.push_hole(Hole { at, value })?;
-                at += 1 + len;
-            } else {
-                at += 1 + self.push_ident(Cursor::new(text, at), locals, types)?;
-            }
-        }
-    }
-
-    /// Takes `text` through its first mark, and returns the position of that.
-    #[inline(always)]
-    fn push_through_mark(&mut self, text: &[u8]) -> Option<usize> {
-        let free = self.words.get_mut(self.word_count..)?;
-        let mut hash = self.hash;
-        for (passed, (bytes, word)) in text.as_chunks().0.iter().zip(free).enumerate() {
-            let mark;
-            (*word, mark) = window::through_mark(bytes);
-            hash = mix(hash, *word);
-            if let Some(mark) = mark {
-                (self.word_count, self.hash) = (self.word_count + passed + 1, hash);
-                return Some(8 * passed + mark);
-            }
-        }
-        None
-    }
-
-    /// Takes the local or named type whose `%` is at `sigil`, and returns the length of its name.
-    fn push_ident<'t>(
-        &mut self,
-        sigil: Cursor<'t>,
-        locals: &Symbols<'t, Value>,
-        types: &Symbols<'t, Type>,
-    ) -> Option<usize> {
-        let (ident, len) = Cursor::new(sigil.text, sigil.at + 1).peek_bare_ident()?;
-        let value = locals.get(&ident);
-        if value.is_none()
-            && let Some(ty) = types.get(&ident)
-        {
-            // No word of text goes on after a newline.
-            let word = (ty.index() as u64 + 1) << 8 | u64::from(b'\n');
-            *self.words.get_mut(self.word_count)? = word;
-            (self.word_count, self.hash) = (self.word_count + 1, mix(self.hash, word));
-        } else {
-            self.push_hole(Hole { at: sigil.at, value })?;
-        }
-        Some(len)
-    }
-
-    #[inline(always)]
-    fn push_hole(&mut self, hole: Hole) -> Option<()> {
-        *self.holes.get_mut(self.hole_count)? = hole;
-        self.hole_count += 1;
-        Some(())
-    }
-
-    #[inline(always)]
-    fn slot(&self) -> usize {
-        (self.hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize
-    }
-
-    fn words(&self) -> &[u64] {
-        &self.words[..self.word_count]
-    }
-
-    fn holes(&self) -> &[Hole] {
-        &self.holes[..self.hole_count]
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Operand {
@@ -164,7 +36,7 @@ struct Template {
 impl Template {
     #[inline(always)]
     fn has_form(&self, form: &Form) -> bool {
-        usize::from(self.word_count) == form.word_count && self.words.iter().zip(form.words()).all(|(a, b)| a == b)
+        usize::from(self.word_count) == form.words().len() && self.words.iter().zip(form.words()).all(|(a, b)| a == b)
     }
 }
 
@@ -188,7 +60,7 @@ impl Parser<'_, '_> {
         let Scope::Body(module, names) = self.scope else { unreachable!("the top level holds no instruction") };
         let Templates { form, slots } = &mut self.caches.templates;
         let has_form = form.scan(self.cursor, &self.locals.symbols, &names.types).is_some();
-        let Some(template) = slots[form.slot()].as_deref().filter(|known| has_form && known.has_form(form)) else {
+        let Some(template) = slots[form.slot(SLOTS)].as_deref().filter(|known| has_form && known.has_form(form)) else {
             return self.new_inst(data, has_form);
         };
         let after = Cursor::new(self.cursor.text, form.end).after_space();
@@ -199,7 +71,7 @@ impl Parser<'_, '_> {
             self.operands.push(match operand {
                 Operand::Fixed(value) => value,
                 Operand::Hole { index, ty } => {
-                    match form.holes[usize::from(index)].local(self.cursor.text, &mut self.locals, ty) {
+                    match form.holes()[usize::from(index)].local(self.cursor.text, &mut self.locals, ty) {
                         value if module.type_of(&self.locals.body, value) == ty => value,
                         // The parser words the error.
                         _ => return self.new_inst(data, false),
@@ -242,12 +114,14 @@ impl Parser<'_, '_> {
         // A local that comes twice does not tell which hole is which operand, and leaves one of them unfilled.
         let hole_count = operands.iter().filter(|operand| matches!(operand, Operand::Hole { .. })).count();
         let is_local = |operand: &Operand| matches!(operand, Operand::Fixed(value) if value.is_local());
-        if hole_count != form.hole_count || operands.iter().any(is_local) {
+        if hole_count != form.holes().len() || operands.iter().any(is_local) {
             return None;
         }
-        let (operand_count, word_count) = (self.operands.len() as u8, form.word_count as u8);
-        let template = Template { data: *data, operand_count, word_count, operands, words: form.words };
-        let slot = form.slot();
+        let (operand_count, word_count) = (self.operands.len() as u8, form.words().len() as u8);
+        let mut words = [0; MOST_WORDS];
+        words[..form.words().len()].copy_from_slice(form.words());
+        let template = Template { data: *data, operand_count, word_count, operands, words };
+        let slot = form.slot(SLOTS);
         match &mut self.caches.templates.slots[slot] {
             Some(taken) => **taken = template,
             free => *free = Some(Box::new(template)),
