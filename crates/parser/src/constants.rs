@@ -21,13 +21,14 @@ impl Parser<'_, '_> {
     pub(crate) fn constant(&mut self, ty: Type) -> Parsed<Const> {
         let short = if matches!(self.peek(), b'@' | b'<' | b's') { None } else { window::short_token(self.rest()) };
         let Some((spelling, len)) = short else { return self.long_constant(ty) };
-        if let Some(&constant) = self.caches.short_constants.get(&(ty, spelling)) {
+        if let Some(constant) = self.caches.short_constants.get(spelling.of_type(ty)) {
             self.advance(len);
             return Ok(constant);
         }
-        let (start, constant) = (self.cursor, self.long_constant(ty)?);
+        // These are quickly read again, so a table of all of them would cost more than it saves.
+        let (start, constant) = (self.cursor, self.constant_of_type(ty)?);
         if start.peek_literal().len() == len && self.has_read_just(start, len) {
-            self.caches.short_constants.insert((ty, spelling), constant);
+            self.caches.short_constants.insert(spelling.of_type(ty), constant);
         }
         Ok(constant)
     }
@@ -52,14 +53,20 @@ impl Parser<'_, '_> {
     /// Reads a constant, and remembers it if it is exactly the next `len` bytes.
     #[inline(never)]
     fn new_constant(&mut self, ty: Type, len: usize) -> Parsed<Const> {
-        let (start, constant) = (self.cursor, self.any_constant(ty)?);
-        if self.module().const_type(constant) != ty {
-            return Err(self.wrong_type(start.at, self.module().const_type(constant), ty));
-        }
+        let (start, constant) = (self.cursor, self.constant_of_type(ty)?);
         if self.has_read_just(start, len) {
             self.caches.constants[ty].insert(start.rest()[..len].into(), constant);
         }
         Ok(constant)
+    }
+
+    #[inline(never)]
+    fn constant_of_type(&mut self, ty: Type) -> Parsed<Const> {
+        let (at, constant) = (self.at, self.any_constant(ty)?);
+        match self.module().const_type(constant) {
+            found if found == ty => Ok(constant),
+            found => Err(self.wrong_type(at, found, ty)),
+        }
     }
 
     fn any_constant(&mut self, ty: Type) -> Parsed<Const> {

@@ -15,7 +15,7 @@ use crate::evidence::Evidence;
 use crate::locals::Locals;
 use crate::templates::Templates;
 use crate::unit::{Names, Unit};
-use crate::window::{Recent, Spelling};
+use crate::window::Recent;
 
 /// The top level may mention things ahead of their definitions. In a body, what is not known is undefined.
 pub(crate) enum Scope<'u, 't> {
@@ -28,7 +28,7 @@ pub(crate) enum Scope<'u, 't> {
 pub(crate) struct Caches {
     pub(crate) templates: Templates,
     pub(crate) short_types: Recent<Type>,
-    pub(crate) short_constants: FxHashMap<(Type, Spelling), Const>,
+    pub(crate) short_constants: Recent<Const>,
     pub(crate) vectors: FxHashMap<(u32, Type), Type>,
     pub(crate) pointers: FxHashMap<(u32, Type), Type>,
     pub(crate) constants: SideTable<Type, ByText<Const>>,

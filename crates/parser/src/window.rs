@@ -3,17 +3,27 @@
 //! Arithmetic on that number finds where a short token ends without a branch for each byte, and the token itself makes
 //! a key that is compared in one step.
 
+use sinter_ir::{Handle, Type};
+
 const ONES: u128 = u128::MAX / 255;
 const HIGH_BITS: u128 = 0x80 * ONES;
 
 /// Up to 16 bytes of text. No two texts that end in a byte other than 0 have the same.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Spelling(u128);
+
+impl Spelling {
+    /// A [short token](short_token) as a constant of type `ty`, which takes the half that the token leaves free.
+    #[inline(always)]
+    pub(crate) fn of_type(self, ty: Type) -> Self {
+        Self(self.0 | (ty.index() as u128) << 96)
+    }
+}
 
 /// What some spellings stood for. Each has one slot, which a later one may take.
 pub(crate) struct Recent<T>(Box<[Option<(Spelling, T)>; SLOTS]>);
 
-const SLOTS: usize = 256;
+const SLOTS: usize = 1024;
 
 impl<T: Copy> Default for Recent<T> {
     fn default() -> Self {

@@ -6,7 +6,7 @@ mod tree;
 
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::cfg::Cfg;
 use crate::handle::{Block, Handle};
@@ -106,7 +106,7 @@ impl Dominators {
         let queued = |block| Some((self.depth(block), self.tree.rank(block)?));
         // The deepest come first: a subtree that was walked for one has no join left that a shallower one wants.
         let mut roots: BinaryHeap<_> = definitions.into_iter().filter_map(queued).collect();
-        let (mut walked, mut joins) = (FxHashSet::default(), FxHashSet::default());
+        let (mut walked, mut joins) = (SparseBlocks::default(), SparseBlocks::default());
         let (mut frontier, mut stack) = (Vec::new(), Vec::new());
         while let Some((depth, rank)) = roots.pop() {
             stack.push(self.preorder()[rank]);
@@ -125,6 +125,18 @@ impl Dominators {
         }
         frontier.sort_unstable_by_key(|&block| self.tree.rank(block));
         frontier
+    }
+}
+
+/// A set that costs what it holds, wherever in a body that lies. Neighbours share a word, which keeps a large one small.
+#[derive(Default)]
+struct SparseBlocks(FxHashMap<usize, u64>);
+
+impl SparseBlocks {
+    /// Returns whether `block` is new.
+    fn insert(&mut self, block: Block) -> bool {
+        let (word, bit) = (self.0.entry(block.index() / 64).or_default(), 1 << (block.index() % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
     }
 }
 

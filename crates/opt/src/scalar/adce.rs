@@ -29,19 +29,18 @@ impl FunctionPass for Adce {
         let mut liveness = Liveness::default();
         let optional = liveness.find_optional_branches(body, &cfg);
         let view = View::new(module, body);
+        let mut dead = Vec::new();
         for inst in body.insts() {
-            let op = body[inst].op;
-            let is_judged_apart = matches!(op, Op::Br | Op::CondBr | Op::Switch | Op::Debug(_));
-            if !is_judged_apart && !view.is_removable(inst) {
-                liveness.mark(inst);
+            match body[inst].op {
+                // These are judged apart.
+                Op::Br | Op::CondBr | Op::Switch | Op::Debug(_) => {}
+                _ if view.is_removable(inst) => dead.push(inst),
+                _ => liveness.mark(inst),
             }
+            // What an effect uses mostly lies just before it, and is still in the processor's cache.
+            liveness.spread(body, &cfg);
         }
-        liveness.spread(body, &cfg);
-
-        let is_dead = |&inst: &Inst| {
-            !liveness.insts.contains(inst) && !body[inst].op.is_terminator() && !body[inst].op.is_debug()
-        };
-        let dead: Vec<Inst> = body.insts().filter(is_dead).collect();
+        dead.retain(|&inst| !liveness.insts.contains(inst));
         dead.iter().rev().for_each(|&inst| Builder::erase(module, body, inst));
 
         let mut preserved = Preserved::CFG.if_changed(!dead.is_empty());

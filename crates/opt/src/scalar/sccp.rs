@@ -23,9 +23,9 @@ impl FunctionPass for Sccp {
 
     fn run(&self, body: &mut Body, cx: &mut FunctionContext<'_>) -> Result<Preserved, PassError> {
         let module = cx.module();
-        let Solver { values, exits, .. } = Solver::solve(module, body);
+        let Solver { values, exits, folded, .. } = Solver::solve(module, body);
         let constant = |inst| if let State::Constant(constant) = values[inst] { Some((inst, constant)) } else { None };
-        let constants: Vec<(Inst, Const)> = body.insts().filter_map(constant).collect();
+        let constants: Vec<(Inst, Const)> = folded.into_iter().filter_map(constant).collect();
         for &(inst, constant) in &constants {
             body.replace_uses(inst, constant);
             if is_dead(module, body, inst) {
@@ -70,6 +70,8 @@ struct Solver<'a> {
     visited: HandleSet<Inst>,
     new_blocks: Vec<Block>,
     changed: Vec<Inst>,
+    /// The instructions that were constant when first seen.
+    folded: Vec<Inst>,
 }
 
 impl<'a> Solver<'a> {
@@ -83,6 +85,7 @@ impl<'a> Solver<'a> {
             visited: HandleSet::default(),
             new_blocks: vec![body.entry()],
             changed: Vec::new(),
+            folded: Vec::new(),
         };
         loop {
             if let Some(inst) = solver.changed.pop() {
@@ -110,6 +113,8 @@ impl<'a> Solver<'a> {
             // Users come after a first definition, except for phis, which look when their edge opens.
             if old != State::Unseen {
                 self.changed.push(inst);
+            } else if new != State::Varying {
+                self.folded.push(inst);
             }
         }
     }

@@ -128,9 +128,12 @@ pub fn opencl_to_spirv(module: &mut Module) -> Vec<Untranslated> {
 pub fn spirv_to_opencl(module: &mut Module, version: OpenClVersion) -> Vec<Untranslated> {
     // Other targets have no library of conversions to call.
     let converts = module.triple.starts_with("spir");
+    let has_builtin_globals = work_item_globals::has_builtins(module);
     for func in module.functions().collect::<Vec<Func>>() {
         module.edit_body(func, |module, body| {
-            work_item_globals::loads_to_calls(module, body, |_, _| true);
+            if has_builtin_globals {
+                work_item_globals::loads_to_calls(module, body, |_, _| true);
+            }
             if converts {
                 conversions::vector_casts_to_calls(module, func, body);
             }
@@ -163,7 +166,7 @@ fn translate_calls(
     let mut unknown = HandleSet::<Func>::default();
     for func in module.functions().collect::<Vec<Func>>() {
         module.edit_body(func, |module, body| {
-            for call in body.insts().collect::<Vec<Inst>>() {
+            for call in body.insts().filter(|&inst| body[inst].op.as_call().is_some()).collect::<Vec<Inst>>() {
                 let callee = body.contains(call).then(|| module.called_function(body, call)).flatten();
                 let Some(callee) =
                     callee.filter(|&callee| callee != func && !module.is_defined(callee) && !unknown.contains(callee))

@@ -25,6 +25,10 @@ pub(super) fn is_builtin(module: &Module, global: Global) -> bool {
         && shape_of(module.global_name(global)).is_some()
 }
 
+pub(super) fn has_builtins(module: &Module) -> bool {
+    module.globals().any(|global| is_builtin(module, global))
+}
+
 /// The builtin global that `pointer` points into, and how many bytes into it.
 fn trace(module: &Module, body: &Body, mut pointer: Value) -> Option<(Global, i64)> {
     let mut offset = 0i64;
@@ -67,7 +71,7 @@ pub(super) fn loads_to_calls(module: &Module, body: &mut Body, applies: impl Fn(
 
 /// Turns the loads that a binary cannot have into calls: those that do not read a builtin global whole.
 pub(crate) fn partial_loads_to_calls(module: &mut Module) {
-    if !module.globals().any(|global| is_builtin(module, global)) {
+    if !has_builtins(module) {
         return;
     }
     for func in module.functions().collect::<Vec<Func>>() {
@@ -114,6 +118,9 @@ fn read(build: &mut Builder<'_>, global: Global, offset: i64, ty: Type) -> Optio
 /// Each function that still uses a builtin global, with that global.
 pub(super) fn remaining_uses(module: &Module) -> Vec<(Func, Global)> {
     let mut uses = Vec::new();
+    if !has_builtins(module) {
+        return uses;
+    }
     for (func, body) in module.bodies() {
         let operands = body.insts().filter(|&inst| !body[inst].op.is_debug()).flat_map(|inst| body.operands(inst));
         let constants = operands.filter(|operand| operand.as_const().is_some());

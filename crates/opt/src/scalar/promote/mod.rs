@@ -36,11 +36,12 @@ impl Slot {
         if module.as_u64(body.operand(alloca, 0)) != Some(1) || body[alloca].flags != Flags::empty() {
             return None;
         }
-        let mut markers = SmallVec::<[Inst; 4]>::new();
-        for found in body.uses(alloca) {
+        let (mut markers, mut is_described) = (SmallVec::<[Inst; 4]>::new(), false);
+        for found in body.uses_with_debug(alloca) {
             let user = found.user;
             let is_whole = |value: Value| view.ty(value) == ty && module.is_simple_access(body, user);
             match body[user].op {
+                Op::Debug(_) => is_described = true,
                 Op::Load(_) if is_whole(user.into()) => {}
                 Op::Store(_) if found.position == 1 && is_whole(body.operand(user, 0)) => {}
                 Op::Call(_) if view.is_lifetime_marker(user) => markers.push(user),
@@ -51,7 +52,8 @@ impl Slot {
             }
         }
         markers.into_iter().for_each(|marker| Builder::erase(module, body, marker));
-        Some(Self { alloca, ty, variables: Variable::take_declared(module, body, alloca) })
+        let variables = if is_described { Variable::take_declared(module, body, alloca) } else { Variables::new() };
+        Some(Self { alloca, ty, variables })
     }
 }
 
@@ -85,7 +87,8 @@ impl Promotion<'_> {
 
     fn usages(&self) -> Vec<Usage> {
         let mut usages = vec![Usage::default(); self.slots.len()];
-        for &block in self.cfg.reverse_postorder() {
+        // Any order would do, and that of the program is mostly that of memory.
+        for &block in self.cfg.blocks().iter().filter(|&&block| self.cfg.is_reachable(block)) {
             for inst in self.body.block_insts(block) {
                 let Some(Usage { stored, exposed }) = self.slot_of(inst).map(|slot| &mut usages[slot]) else {
                     continue;

@@ -29,11 +29,12 @@ impl FunctionPass for SimplifyCfg {
         let module = cx.module();
         let mut changed = false;
         for _ in 0..ROUND_LIMIT {
-            if remove_unreachable_blocks(module, body) {
+            let mut cfg = cx.analysis::<Cfg>(body);
+            if cfg.reverse_postorder().len() < cfg.blocks().len() && remove_unreachable_blocks(module, body) {
                 cx.invalidate(Preserved::NONE);
+                cfg = cx.analysis::<Cfg>(body);
                 changed = true;
             }
-            let cfg = cx.analysis::<Cfg>(body);
             let mut editor = Editor { module, body, headers: loop_headers(&cfg) };
             let mut progress = false;
             for &block in cfg.reverse_postorder() {
