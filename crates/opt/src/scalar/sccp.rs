@@ -3,6 +3,8 @@
 //! Blocks are taken to be unreachable and values to be constant until shown otherwise, which finds the constants that
 //! go round loops. Branches on constants become jumps, and the blocks that they no longer reach are removed.
 
+use std::collections::VecDeque;
+
 use sinter_ir::{Block, Body, Const, HandleSet, Inst, Module, Op, SideTable, Type, Use, Value, ValueKind};
 use smallvec::SmallVec;
 
@@ -68,7 +70,8 @@ struct Solver<'a> {
     reached: HandleSet<Block>,
     /// The instructions that have been looked at; the others will see the latest states when their turn comes.
     visited: HandleSet<Inst>,
-    new_blocks: Vec<Block>,
+    /// Taken in turn, so that both arms of a branch are seen before what follows them.
+    new_blocks: VecDeque<Block>,
     changed: Vec<Inst>,
     /// The instructions that were constant when first seen.
     folded: Vec<Inst>,
@@ -83,14 +86,14 @@ impl<'a> Solver<'a> {
             exits: SideTable::filled(body.block_bound(), Exits::None),
             reached: HandleSet::from_iter([body.entry()]),
             visited: HandleSet::default(),
-            new_blocks: vec![body.entry()],
+            new_blocks: [body.entry()].into(),
             changed: Vec::new(),
             folded: Vec::new(),
         };
         loop {
             if let Some(inst) = solver.changed.pop() {
                 body.uses(inst).for_each(|found| solver.revisit(found));
-            } else if let Some(block) = solver.new_blocks.pop() {
+            } else if let Some(block) = solver.new_blocks.pop_front() {
                 body.block_insts(block).for_each(|inst| solver.visit(inst));
             } else {
                 return solver;
@@ -171,7 +174,7 @@ impl<'a> Solver<'a> {
                 self.merge(phi, incoming(body, phi, block).map_or(State::Varying, |value| self.state(value)));
             }
             if self.reached.insert(target) {
-                self.new_blocks.push(target);
+                self.new_blocks.push_back(target);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The table of what has been computed.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use sinter_ir::{AttrList, Block, Inst, ModRef, Op, SideTable, Type, Value};
 use smallvec::SmallVec;
 
@@ -60,7 +61,7 @@ pub(super) struct Known {
 pub(super) struct Computations {
     /// The value is always an instruction, which tells what the computation is.
     first_from: SideTable<Inst, Option<Known>>,
-    others: FxHashMap<Computation, Known>,
+    others: IndexMap<Computation, Known, FxBuildHasher>,
 }
 
 impl Computations {

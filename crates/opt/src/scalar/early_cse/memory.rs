@@ -4,7 +4,8 @@
 //! in the writes of all the blocks in between. A value that was loaded or stored earlier is still there if no write in
 //! the chain since then can touch it.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use sinter_ir::{Block, Body, Builder, Cfg, Dominators, Inst, Module, Op, SideTable, Value};
 use smallvec::SmallVec;
 
@@ -29,8 +30,9 @@ pub(super) struct Memory<'a> {
     now: Point,
     block_ends: SideTable<Block, Point>,
     block_writes: SideTable<Block, Option<SmallVec<[Inst; 4]>>>,
-    /// The last load or store of each location, and the point after it.
-    contents: FxHashMap<Location, (Inst, Point)>,
+    /// The last load or store of each location, and the point after it. The entries are large, and this kind of map
+    /// scatters only their positions.
+    contents: IndexMap<Location, (Inst, Point), FxBuildHasher>,
 }
 
 impl<'a> Memory<'a> {
