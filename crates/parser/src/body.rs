@@ -182,8 +182,7 @@ impl<'u, 't> Parser<'u, 't> {
     fn any_local(&mut self, ty: Type) -> Parsed<Value> {
         let (at, ident) = (self.at, self.ident()?);
         match self.locals.symbols.get(&ident) {
-            Some(value) if self.type_of(value) == ty => Ok(value),
-            Some(value) => Err(self.wrong_type(at, self.type_of(value), ty)),
+            Some(value) => self.require_type(at, self.type_of(value), ty).map(|()| value),
             None => Ok(self.locals.forward(ident, ty, at)),
         }
     }

@@ -181,7 +181,8 @@ impl<'t> Parser<'_, 't> {
                 value
             }
         };
-        if self.type_of(value) == pointer { Ok(value) } else { Err(self.wrong_type(at, self.type_of(value), pointer)) }
+        self.require_type(at, self.type_of(value), pointer)?;
+        Ok(value)
     }
 
     /// What follows the `[` of operand bundles.

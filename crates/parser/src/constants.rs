@@ -21,14 +21,15 @@ impl Parser<'_, '_> {
     pub(crate) fn constant(&mut self, ty: Type) -> Parsed<Const> {
         let short = if matches!(self.peek(), b'@' | b'<' | b's') { None } else { window::short_token(self.rest()) };
         let Some((spelling, len)) = short else { return self.long_constant(ty) };
-        if let Some(constant) = self.caches.short_constants.get(spelling.of_type(ty)) {
+        let key = spelling.of_type(ty);
+        if let Some(constant) = self.caches.short_constants.get(key) {
             self.advance(len);
             return Ok(constant);
         }
         // These are quickly read again, so a table of all of them would cost more than it saves.
         let (start, constant) = (self.cursor, self.constant_of_type(ty)?);
         if start.peek_literal().len() == len && self.has_read_just(start, len) {
-            self.caches.short_constants.insert(spelling.of_type(ty), constant);
+            self.caches.short_constants.insert(key, constant);
         }
         Ok(constant)
     }
@@ -63,10 +64,8 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn constant_of_type(&mut self, ty: Type) -> Parsed<Const> {
         let (at, constant) = (self.at, self.any_constant(ty)?);
-        match self.module().const_type(constant) {
-            found if found == ty => Ok(constant),
-            found => Err(self.wrong_type(at, found, ty)),
-        }
+        self.require_type(at, self.module().const_type(constant), ty)?;
+        Ok(constant)
     }
 
     fn any_constant(&mut self, ty: Type) -> Parsed<Const> {
@@ -204,8 +203,8 @@ impl Parser<'_, '_> {
     #[inline]
     fn global_address(&mut self, ty: Type) -> Parsed<Const> {
         let (at, global) = (self.at, self.global(Some(ty))?);
-        let found = self.module().const_type(global.into());
-        if found == ty { Ok(global.into()) } else { Err(self.wrong_type(at, found, ty)) }
+        self.require_type(at, self.module().const_type(global.into()), ty)?;
+        Ok(global.into())
     }
 
     /// `@name`. If it is not defined yet, it is taken to have an address of type `ty`.

@@ -130,7 +130,7 @@ impl Form {
     /// Its place in a table of `len` slots, which is a power of two.
     #[inline(always)]
     pub(crate) fn slot(&self, len: usize) -> usize {
-        (self.hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - len.ilog2())) as usize
+        window::slot_of(self.hash, len)
     }
 
     pub(crate) fn words(&self) -> &[u64] {

@@ -147,10 +147,8 @@ impl Parser<'_, '_> {
             if is_undefined {
                 return Err(self.back_at(at).fault_about("is never defined"));
             }
-            if let Forward::Global(global, Some(expected)) = forward
-                && self.module().const_type(global.into()) != expected
-            {
-                return Err(self.wrong_type(at, self.module().const_type(global.into()), expected));
+            if let Forward::Global(global, Some(expected)) = forward {
+                self.require_type(at, self.module().const_type(global.into()), expected)?;
             }
         }
         Ok(())

@@ -159,8 +159,14 @@ impl<'u, 't> Parser<'u, 't> {
         Cursor::new(self.cursor.text, at)
     }
 
+    /// Fails unless the value at `at`, whose type is `found`, has the type `expected`.
+    #[inline]
+    pub(crate) fn require_type(&self, at: usize, found: Type, expected: Type) -> Parsed<()> {
+        if found == expected { Ok(()) } else { Err(self.wrong_type(at, found, expected)) }
+    }
+
     #[cold]
-    pub(crate) fn wrong_type(&self, at: usize, found: Type, expected: Type) -> Fault {
+    fn wrong_type(&self, at: usize, found: Type, expected: Type) -> Fault {
         let [found, expected] = [found, expected].map(|ty| self.spell(ty));
         self.back_at(at).fault_about(format_args!("has type `{found}`, but `{expected}` is expected here"))
     }

@@ -3,8 +3,8 @@
 //! `add nsw i32 %a, 1` has the [form](Form) `add nsw i32 %, 1`, with one hole. The first instruction of a form is parsed,
 //! and kept as a template. A later one is that template with its own locals in the holes, whose types are checked.
 //!
-//! A template is kept only if the parser, reading the same line, ended where the form
-//! does and made an operand of each hole.
+//! A template is kept only if the parser, reading the same line, ended where the form does and made an operand of each
+//! hole.
 
 use sinter_ir::{Const, InstData, Type, Value};
 

@@ -20,6 +20,12 @@ impl Spelling {
     }
 }
 
+/// The place of `key` in a table of `len` slots, which is a power of two.
+#[inline(always)]
+pub(crate) fn slot_of(key: u64, len: usize) -> usize {
+    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - len.ilog2())) as usize
+}
+
 /// What some spellings stood for. Each has one slot, which a later one may take.
 pub(crate) struct Recent<T>(Box<[Option<(Spelling, T)>; SLOTS]>);
 
@@ -34,8 +40,7 @@ impl<T: Copy> Default for Recent<T> {
 impl<T: Copy> Recent<T> {
     #[inline(always)]
     fn slot(Spelling(bytes): Spelling) -> usize {
-        let folded = (bytes as u64).wrapping_add((bytes >> 64) as u64);
-        (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOTS.ilog2())) as usize
+        slot_of((bytes as u64).wrapping_add((bytes >> 64) as u64), SLOTS)
     }
 
     #[inline(always)]
